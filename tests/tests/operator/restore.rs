@@ -23,9 +23,11 @@ fn wait_ready_is(api: &Api, name: &str, status: &str, reasons: &[&str]) -> Value
     })
 }
 
-/// Waits until the blockers of the gate `platform` have these reasons, in the order of the alphabet.
+/// Waits until the blockers of the gate `platform` have these reasons, in any order.
 #[track_caller]
 fn wait_blockers(api: &Api, reasons: &[&str]) {
+    let mut reasons = reasons.to_vec();
+    reasons.sort_unstable();
     wait_for(&format!("blockers for {reasons:?}"), || {
         let blockers = api.get("ReadinessGate", "platform")?["status"]["blockers"].take();
         let mut found: Vec<_> = blockers.as_array().into_iter().flatten().map(|it| text(&it["reason"])).collect();
@@ -126,9 +128,11 @@ fn a_generation_that_comes_again_after_a_restore_is_judged_by_its_new_spec() {
     assert_eq!(blockers[0]["name"], "cache");
 }
 
-#[test]
-fn a_resource_version_that_comes_again_after_a_restore_is_judged_again() {
+/// `judge_db(api, true)` makes the Widget `db` count as ready. It returns the version of the object that it wrote.
+fn write_twice_at_one_version(judge_db: impl Fn(&Api, bool) -> u64, unready_reason: &str) {
     let (plane, api, proxy) = plane_with_widgets();
+    // A status would give a HealthRule a new version.
+    proxy.hold_requests("patch", "healthrules");
     let _operator = or_fail(OperatorSetup::new(plane.admin()).via(&proxy).start());
     for name in ["db", "filler"] {
         or_fail(api.apply(&widget(name)));
@@ -136,13 +140,9 @@ fn a_resource_version_that_comes_again_after_a_restore_is_judged_again() {
     let targets = json!({"targets": [named("Widget", "db"), named("Widget", "missing")]});
     let created = or_fail(api.apply(&gate("platform", targets)));
     let backup = or_fail(plane.back_up_etcd());
-    let set_ready = |is_ready| {
-        or_fail(api.set_ready("Widget", "db", is_ready));
-        version(&or_fail(api.get("Widget", "db")))
-    };
     // This leaves room for what a restarted API server writes by itself.
     advance_to(&api, version(&created) + 100);
-    let lost = set_ready(true);
+    let lost = judge_db(&api, true);
     wait_blockers(&api, &["NotFound"]);
 
     let before_restore = version(&or_fail(api.get("ReadinessGate", "platform")));
@@ -150,13 +150,32 @@ fn a_resource_version_that_comes_again_after_a_restore_is_judged_again() {
     wait_for("a history in which the Widget is unready at the same version", || {
         plane.restore_etcd(&backup)?;
         advance_to(&api, lost - 1);
-        anyhow::ensure!(set_ready(false) == lost, "another write took the revision");
+        anyhow::ensure!(judge_db(&api, false) == lost, "another write took the revision");
         Ok(())
     });
     // A gate whose own version had gone back would be evaluated afresh.
     advance_to(&api, before_restore);
     or_fail(api.patch("ReadinessGate", "platform", &json!({"metadata": {"labels": {"restored": "true"}}})));
-    proxy.heal();
+    proxy.refuse(false);
 
-    wait_blockers(&api, &["NotFound", "Provisioning"]);
+    wait_blockers(&api, &["NotFound", unready_reason]);
+}
+
+#[test]
+fn a_resource_version_that_comes_again_after_a_restore_is_judged_again() {
+    let set_status = |api: &Api, is_ready| {
+        or_fail(api.set_ready("Widget", "db", is_ready));
+        version(&or_fail(api.get("Widget", "db")))
+    };
+    write_twice_at_one_version(set_status, "Provisioning");
+}
+
+#[test]
+fn a_health_rule_whose_resource_version_comes_again_after_a_restore_is_loaded_again() {
+    let set_rule = |api: &Api, is_ready: bool| {
+        let rules = json!([{"group": GROUP, "kinds": ["Widget"], "current": format!("has(spec.size) == {is_ready}")}]);
+        let kind = json!({"apiVersion": "readygate.dev/v1alpha1", "kind": "HealthRule"});
+        version(&or_fail(api.apply(&with(kind, json!({"metadata": {"name": "widgets"}, "spec": {"rules": rules}})))))
+    };
+    write_twice_at_one_version(set_rule, "NotCurrent");
 }
