@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use readygate_api::{ReadinessGate, Reason};
 use readygate_evidence::Lister;
-use readygate_health::Rules;
+use readygate_health::{Facts, Rules};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
@@ -17,16 +17,17 @@ use crate::client::{ApiError, Cluster, Collection, Key, Listing, REQUEST_TIMEOUT
 use crate::discovery::{Discovered, Discovery, TypeName, group_of};
 use crate::dry_run::DryRunSource;
 use crate::evaluation::Evaluation;
-use crate::informer::{InformerCounts, Informers, Tenant};
+use crate::informer::{InformerCounts, Informers, observe};
 use crate::lease::{self, LeaseState};
 use crate::lister::CauseReader;
 use crate::plan::{KindRef, Plan};
-use crate::provider::{Answer, Compiled, Lookup, Provider};
+use crate::provider::{Answer, Compiled, Judged, Lookup, Provider, VerdictRequest};
 use crate::registry::GateRegistry;
 use crate::rule_store::{RuleStore, RulesFreshness};
 use crate::settings::Settings;
 use crate::source::{ChangeNotifier, Confirmation, DerivedSource, Source, SourceKey, Supply};
 use crate::status::GateEvaluation;
+use crate::tenant::{Tenant, TenantThreads};
 use crate::ttl_cache::TtlCache;
 
 #[derive(Clone)]
@@ -41,6 +42,7 @@ struct ClusterProvider {
     settings: Arc<Settings>,
     discovery: Arc<Discovery>,
     informers: Informers,
+    threads: Arc<TenantThreads>,
     reviewer: Arc<Reviewer>,
     rules: Arc<RuleStore>,
     leases: TtlCache<String, (LeaseState, Duration)>,
@@ -54,11 +56,13 @@ impl Engine {
         let discovery = Arc::new(Discovery::new(cluster.clone()));
         let rules = Arc::new(RuleStore::new(cluster.clone(), discovery.clone(), rules, settings.audience()));
         let reviewer = Arc::new(Reviewer::new(cluster.clone()));
+        let threads = Arc::new(TenantThreads::new());
         let provider = ClusterProvider {
-            informers: Informers::new(cluster.clone(), rules.clone(), &settings),
+            informers: Informers::new(cluster.clone(), rules.clone(), threads.clone(), &settings),
             causes: Arc::new(CauseReader::new(cluster.clone(), reviewer.clone(), settings.clone())),
             leases: TtlCache::new(),
             settings: settings.clone(),
+            threads,
             discovery,
             reviewer,
             rules,
@@ -125,9 +129,14 @@ impl Provider for ClusterProvider {
                         matches!(previous, Some(Answer::Access(Permission::Granted | Permission::GrantedInGrace)));
                     Answer::Access(self.reviewer.review(&review, is_authorized).await)
                 }
-                Lookup::Criteria(options) => {
+                Lookup::Criteria(tenant, options) => {
                     tokio::task::yield_now().await;
-                    Answer::Criteria(Compiled::of(&options))
+                    Answer::Criteria(self.threads.run(&tenant, move || Compiled::of(&options)).await)
+                }
+                Lookup::Verdict(tenant, VerdictRequest { object, check, rules }) => {
+                    let audience = self.settings.audience();
+                    let judge = move || observe(&object, &check, &rules, &Facts::default(), audience);
+                    Answer::Verdict(Judged(Arc::new(self.threads.run(&tenant, judge).await)))
                 }
                 Lookup::Lease(name) => Answer::Lease(
                     self.leases.get(name.clone(), |(_, ttl)| *ttl, |_| lease::read(&self.cluster, &name)).await.0,

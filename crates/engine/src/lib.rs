@@ -31,6 +31,7 @@ mod snapshot;
 mod source;
 mod status;
 mod task;
+mod tenant;
 mod ttl_cache;
 
 pub use client::{ApiError, Backoff, Cluster, WatchUpdate};

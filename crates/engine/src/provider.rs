@@ -1,5 +1,7 @@
 //! All that an evaluation asks of the outside world. A cluster provides it, and in tests a script does.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
@@ -12,12 +14,12 @@ use tokio::time::Instant;
 use crate::access::{Permission, Review};
 use crate::client::{ApiError, Key, Resource};
 use crate::discovery::Discovered;
-use crate::informer::Tenant;
 use crate::lease::LeaseState;
 use crate::placeholder::ReadError;
 use crate::plan::{KindRef, Plan};
 use crate::rule_store::RulesFreshness;
-use crate::source::{ChangeNotifier, Confirmation, Source, SourceKey};
+use crate::source::{ChangeNotifier, Check, Confirmation, Observation, Source, SourceKey};
+use crate::tenant::Tenant;
 
 pub(crate) trait Provider: Send + Sync {
     fn source(&self, key: &SourceKey, tenant: &Tenant, notifier: Arc<ChangeNotifier>) -> Arc<dyn Source>;
@@ -50,7 +52,9 @@ pub(crate) enum Lookup {
     },
     Access(Review),
     /// Compiling an expression is slow enough to be done aside.
-    Criteria(Arc<Options>),
+    Criteria(Tenant, Arc<Options>),
+    /// So is running one, on an object that no informer judges.
+    Verdict(Tenant, VerdictRequest),
     /// As `namespace/name`.
     Lease(String),
     /// One version of one of Helm's records.
@@ -66,6 +70,7 @@ pub(crate) enum Answer {
     Kind(Result<Discovered, ApiError>),
     Access(Permission),
     Criteria(Compiled),
+    Verdict(Judged),
     Lease(LeaseState),
     /// A `helm.sh/v1` `Release`, or `None` if the record has gone.
     HelmRelease(Result<Option<Arc<Value>>, ReadError>),
@@ -85,6 +90,44 @@ impl Compiled {
 impl PartialEq for Compiled {
     fn eq(&self, other: &Self) -> bool {
         self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+}
+
+/// Two are the same request if they hold the same allocations.
+#[derive(Clone)]
+pub(crate) struct VerdictRequest {
+    pub object: Arc<Value>,
+    pub check: Check,
+    pub rules: Arc<Rules>,
+}
+
+impl PartialEq for VerdictRequest {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.object, &other.object) && self.check == other.check && Arc::ptr_eq(&self.rules, &other.rules)
+    }
+}
+
+impl Eq for VerdictRequest {}
+
+impl Hash for VerdictRequest {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.object).hash(state);
+    }
+}
+
+impl fmt::Debug for VerdictRequest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("VerdictRequest").finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Judged(pub Arc<Observation>);
+
+/// A request is answered once, so there is never a second answer to compare.
+impl PartialEq for Judged {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

@@ -130,6 +130,24 @@ fn helm_4_with_config_maps() {
 }
 
 #[test]
+fn a_gates_own_expression_judges_each_revision_of_a_release() {
+    let scene = Scene::new();
+    let helm = Helm::new(&scene, "helm", "Secret");
+    helm.install_ready();
+    let _operator = operator(&scene, allow_releases);
+    share_records(&scene, &["secrets"]);
+    let target = with(release(), json!({"require": {"expression": "status.revision == 2"}}));
+    scene.gate(GATE, json!({"serviceAccountName": ACCOUNT, "targets": [target]}));
+    let wait_refused =
+        || scene.wait_gate_where(GATE, "refused", |status| status["blockers"].to_string().contains("expression"));
+    wait_refused();
+    helm.command("rollback shop 1").run().success();
+    scene.wait_gate(GATE, State::Ready);
+    helm.command("rollback shop 1").run().success();
+    assert_eq!(wait_refused().state(), State::Waiting);
+}
+
+#[test]
 fn a_corrupt_record_is_unknown_and_outranks_the_revisions_before_it() {
     let scene = Scene::new();
     let helm = Helm::new(&scene, "helm4", "Secret");

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -182,35 +182,60 @@ fn a_thousand_gates_that_open_together_each_get_their_status_and_their_event() {
     wait_until("an Event for each", || openings() == GATES);
 }
 
-#[test]
-#[ignore = "heavy: make limits"]
-fn a_tenant_with_many_costly_gates_over_churning_objects_does_not_starve_another() {
-    const OBJECTS: usize = 100;
-    const GATES: usize = 100;
-    let (greedy, modest) = (Scene::new(), Scene::new());
-    let operator = greedy.operator_with(|setup| setup.elected().namespaces([greedy.namespace(), modest.namespace()]));
-    create_all(&greedy, OBJECTS, |n| widget_with_items(&format!("w{n}")));
-    create_all(&greedy, GATES, |n| {
+/// Opens and closes two gates of another namespace, one with an expression, beside tenants whose objects never rest.
+fn beside_costly_tenants(tenants: usize, gates_each: usize, objects_each: usize) {
+    let (greedy, modest) = ((0..tenants).map(|_| Scene::new()).collect::<Vec<_>>(), Scene::new());
+    let namespaces = greedy.iter().chain([&modest]).map(Scene::namespace);
+    let operator = modest.operator_with(|setup| setup.elected().namespaces(namespaces));
+    let costly_gate = |n| {
         let rule = json!({"rule": {"current": format!("{} || spec.size == -{n}", endless_expression())}});
         objects::gate(&format!("g{n}"), over(with(selected("Widget", "app", "shop"), rule), json!({})))
-    });
-    let done = AtomicBool::new(false);
+    };
+    for scene in &greedy {
+        create_all(scene, objects_each, |n| widget_with_items(&format!("w{n}")));
+        create_all(scene, gates_each, costly_gate);
+    }
+    let (done, rounds) = (AtomicBool::new(false), AtomicUsize::new(0));
     thread::scope(|threads| {
         threads.spawn(|| {
             let began = Instant::now();
-            for size in (2..).take_while(|_| !done.load(Ordering::Relaxed) && began.elapsed() < PATIENCE) {
-                greedy.patch("Widget", &format!("w{}", size % OBJECTS), json!({"spec": {"size": size}}));
+            for round in (0..).take_while(|_| !done.load(Ordering::Relaxed) && began.elapsed() < PATIENCE) {
+                for scene in &greedy {
+                    scene.patch("Widget", &format!("w{}", round % objects_each), json!({"spec": {"size": round + 2}}));
+                    // A new gate needs a read, and so a list permit, while events are waiting to be judged.
+                    if round == 1 {
+                        scene.apply(costly_gate(gates_each));
+                    }
+                }
+                rounds.store(round, Ordering::Relaxed);
             }
         });
-        capped("a neighbour's gate opening and closing ten times", &operator, || {
+        wait_until("a backlog of events", || rounds.load(Ordering::Relaxed) > 200);
+        let what = format!("a neighbour's gates opening and closing ten times, beside {tenants} × {gates_each} gates");
+        capped(&what, &operator, || {
             shut_gate(&modest, "shop", json!({}));
+            let target = with(named("Widget", "shop"), json!({"require": {"expression": "spec.size > 0"}}));
+            modest.gate("strict", over(target, json!({})));
             for (ready, state) in [(true, State::Ready), (false, State::Waiting)].repeat(10) {
                 modest.set_ready("Widget", "shop", ready);
                 modest.wait_gate("shop", state);
+                modest.wait_gate("strict", state);
             }
             assert_eq!(or_fail(operator.get("/healthz")).code, 200);
         });
         done.store(true, Ordering::Relaxed);
     });
     assert!(!operator.log().contains("stopped leading"));
+}
+
+#[test]
+#[ignore = "heavy: make limits"]
+fn a_tenant_with_many_costly_gates_over_churning_objects_does_not_starve_another() {
+    beside_costly_tenants(1, 100, 100);
+}
+
+#[test]
+#[ignore = "heavy: make limits"]
+fn more_costly_tenants_than_threads_or_list_permits_do_not_starve_another() {
+    beside_costly_tenants(10, 3, 1);
 }

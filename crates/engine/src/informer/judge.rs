@@ -16,6 +16,7 @@ use crate::images::Images;
 use crate::inner_gate::claim_of;
 use crate::placeholder::{self, Audience};
 use crate::source::{Check, Observation, Related, Slot, Source};
+use crate::tenant::Tenant;
 
 /// How long a task may judge before it lets other tasks run.
 const TIME_SLICE: Duration = Duration::from_millis(2);
@@ -31,7 +32,7 @@ pub(super) struct IncomingObject<'a> {
     pub key: Key,
     pub version: u64,
     item: &'a Item,
-    decoded: Option<Result<Decoded, DecodeError>>,
+    decoded: Option<Result<Arc<Decoded>, DecodeError>>,
 }
 
 impl<'a> IncomingObject<'a> {
@@ -43,6 +44,7 @@ impl<'a> IncomingObject<'a> {
 pub(super) struct Judge {
     context: Arc<Context>,
     resource: Arc<Resource>,
+    tenant: Tenant,
     /// The rules in force, and a hash of those among them that HealthRules give for this kind.
     rules: Option<(Arc<Rules>, u64)>,
     facts: Vec<(Want, Option<Facts>, Instant)>,
@@ -54,9 +56,18 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub fn new(context: Arc<Context>, resource: Arc<Resource>) -> Self {
+    pub fn new(context: Arc<Context>, resource: Arc<Resource>, tenant: Tenant) -> Self {
         let slice_began = Instant::now();
-        Self { context, resource, rules: None, facts: Vec::new(), needs_recheck: false, last: None, slice_began }
+        Self {
+            context,
+            resource,
+            tenant,
+            rules: None,
+            facts: Vec::new(),
+            needs_recheck: false,
+            last: None,
+            slice_began,
+        }
     }
 
     pub fn take_needs_recheck(&mut self) -> bool {
@@ -116,7 +127,7 @@ impl Judge {
         self.rules.insert((rules, hash)).clone()
     }
 
-    async fn judge(&mut self, incoming: &mut IncomingObject<'_>, check: &Check, rules: &Rules) -> Observation {
+    async fn judge(&mut self, incoming: &mut IncomingObject<'_>, check: &Check, rules: &Arc<Rules>) -> Observation {
         let IncomingObject { item, decoded, .. } = incoming;
         match check {
             Check::Namespace => return Observation::of(EXISTS.clone()),
@@ -126,25 +137,36 @@ impl Judge {
             _ => {}
         }
         let api = &self.resource.api;
-        let object = match (decoded.get_or_insert_with(|| decode(item, &self.resource)), check) {
+        let decoded = match (decoded.get_or_insert_with(|| decode(item, &self.resource).map(Arc::new)), check) {
             // An expression or an inventory may need the part that was left out. A CRD's is its schema.
-            (Ok(Decoded { is_partial: true, .. }), Check::Rules { criteria, is_deep, .. })
-                if rules.has_expressions_for(&api.api_version, &api.kind, criteria)
-                    || (*is_deep && api.kind != "CustomResourceDefinition") =>
+            (Ok(decoded), Check::Rules { criteria, is_deep, .. })
+                if decoded.is_partial
+                    && (rules.has_expressions_for(&api.api_version, &api.kind, criteria)
+                        || (*is_deep && api.kind != "CustomResourceDefinition")) =>
             {
                 return unreadable(DecodeError::TooLarge);
             }
-            (Ok(decoded), _) => &decoded.object,
+            (Ok(decoded), _) => &*decoded,
             (Err(error), _) => return unreadable(*error),
         };
-        let audience = self.context.audience;
-        let observation = observe(object, check, rules, &Facts::default(), audience);
+        let observation = self.apply_rules(decoded, check, rules, Facts::default()).await;
         let Some(want) = &observation.judgement.wants else { return observation };
         let observation = match self.fact(want).await {
-            Some(facts) => observe(object, check, rules, &facts, audience),
+            Some(facts) => self.apply_rules(decoded, check, rules, facts).await,
             None => observation,
         };
         Observation { is_cacheable: false, ..observation }
+    }
+
+    async fn apply_rules(
+        &self,
+        decoded: &Arc<Decoded>,
+        check: &Check,
+        rules: &Arc<Rules>,
+        facts: Facts,
+    ) -> Observation {
+        let (decoded, check, rules, audience) = (decoded.clone(), check.clone(), rules.clone(), self.context.audience);
+        self.context.threads.run(&self.tenant, move || observe(&decoded.object, &check, &rules, &facts, audience)).await
     }
 
     async fn fact(&mut self, want: &Want) -> Option<Facts> {

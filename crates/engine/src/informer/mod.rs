@@ -36,10 +36,9 @@ use crate::placeholder::Audience;
 use crate::rule_store::RuleStore;
 use crate::settings::Settings;
 use crate::source::{ChangeNotifier, Source, SourceKey};
+use crate::tenant::{Tenant, TenantThreads};
 
-/// The namespace whose expressions an informer runs. Gates with no expressions share the informer of `None`.
-pub(crate) type Tenant = Option<Arc<str>>;
-
+/// Gates with no expressions share the informer of no tenant.
 type InformerKey = (Arc<Resource>, Tenant);
 
 /// What all informers share.
@@ -49,6 +48,7 @@ struct Context {
     facts: FactFinder,
     watches: WatchPool,
     lists: ListLimiter,
+    threads: Arc<TenantThreads>,
     audience: Audience,
 }
 
@@ -64,7 +64,7 @@ struct Informer {
 }
 
 impl Informers {
-    pub fn new(cluster: Cluster, rules: Arc<RuleStore>, settings: &Settings) -> Self {
+    pub fn new(cluster: Cluster, rules: Arc<RuleStore>, threads: Arc<TenantThreads>, settings: &Settings) -> Self {
         let context = Context {
             facts: FactFinder::new(cluster.clone()),
             watches: WatchPool::new(cluster.clone(), settings.max_watches),
@@ -72,6 +72,7 @@ impl Informers {
             audience: settings.audience(),
             cluster,
             rules,
+            threads,
         };
         Self { context: Arc::new(context), running: Mutex::default() }
     }
@@ -81,7 +82,7 @@ impl Informers {
         let id = (key.resource.clone(), tenant.clone());
         let informer = running.get(&id).and_then(Weak::upgrade).unwrap_or_else(|| {
             let (inbox, messages) = Inbox::new(tenant.is_some());
-            let task = InformerTask::new(self.context.clone(), key.resource.clone(), inbox.clone());
+            let task = InformerTask::new(self.context.clone(), key.resource.clone(), tenant.clone(), inbox.clone());
             let informer = Arc::new(Informer { inbox, _task: crate::task::spawn(task.run(messages)) });
             running.retain(|_, informer| informer.strong_count() > 0);
             running.insert(id, Arc::downgrade(&informer));

@@ -15,6 +15,7 @@ use super::subscription::{StoredVersions, Subscription};
 use super::watches::{Continuation, WatchEpoch};
 use crate::client::{ApiError, Item, Key, ListPermit, Listing, order_of};
 use crate::source::{CompletedRead, Observation, Slot, Source};
+use crate::tenant::Tenant;
 
 /// An answer that took longer than this may be about the past, so it does not also serve as a confirmation.
 const PROMPT: Duration = Duration::from_secs(5);
@@ -69,14 +70,14 @@ struct Reader {
 }
 
 impl Read {
-    pub async fn run(self, context: Arc<Context>, permit: Option<ListPermit>) -> ReadOutcome {
+    pub async fn run(self, context: Arc<Context>, tenant: Tenant, permit: Option<ListPermit>) -> ReadOutcome {
         let Self { request, timeout, parts } = self;
         let permit = match permit {
             Some(permit) => permit,
             None => context.lists.clone().acquire().await,
         };
         let (Request::List(collection) | Request::Get(collection, _)) = &request;
-        let mut reader = Reader::new(Judge::new(context.clone(), collection.resource.clone()), parts);
+        let mut reader = Reader::new(Judge::new(context.clone(), collection.resource.clone(), tenant), parts);
         let sent = Instant::now();
         let version = reader.read(&context, &request, timeout, permit).await;
 

@@ -25,6 +25,7 @@ use crate::client::{ApiError, EndCause, Item, ListPermit, POLL_INTERVAL, Resourc
 use crate::machine::MAX_STALENESS;
 use crate::placeholder::{Audience, ReadError};
 use crate::source::Source;
+use crate::tenant::Tenant;
 
 /// The least time from the end of a watch to the next read, so that a broken watch does not become a storm of lists.
 const RELIST_DELAY: Duration = Duration::from_millis(100);
@@ -32,13 +33,14 @@ const RELIST_DELAY: Duration = Duration::from_millis(100);
 pub(super) struct InformerTask {
     context: Arc<Context>,
     resource: Arc<Resource>,
+    tenant: Tenant,
     inbox: Inbox,
     judge: Judge,
     links: HashMap<Arc<Scope>, Link>,
     /// The links that may have a read to start.
     due: HashSet<Arc<Scope>>,
     /// Reads are planned only once a list may be sent, so that a backlog is served by few and wide ones.
-    permit: Option<BoxFuture<'static, ListPermit>>,
+    permit: Option<BoxFuture<'static, Option<ListPermit>>>,
     burst: Burst,
     reads: JoinSet<ReadOutcome>,
     /// Checks of lagging watches and of missing facts.
@@ -50,11 +52,12 @@ pub(super) struct InformerTask {
 }
 
 impl InformerTask {
-    pub fn new(context: Arc<Context>, resource: Arc<Resource>, inbox: Inbox) -> Self {
+    pub fn new(context: Arc<Context>, resource: Arc<Resource>, tenant: Tenant, inbox: Inbox) -> Self {
         Self {
-            judge: Judge::new(context.clone(), resource.clone()),
+            judge: Judge::new(context.clone(), resource.clone(), tenant.clone()),
             context,
             resource,
+            tenant,
             inbox,
             links: HashMap::new(),
             due: HashSet::new(),
@@ -73,7 +76,7 @@ impl InformerTask {
         self.on_rules_changed();
         loop {
             if !self.due.is_empty() && self.permit.is_none() {
-                self.permit = Some(self.context.lists.clone().acquire().boxed());
+                self.permit = Some(self.wait_for_permit());
             }
             let wake_at = self.wake_at.into_iter().chain(self.recheck.at()).min();
             tokio::select! {
@@ -100,6 +103,16 @@ impl InformerTask {
                 Some(_) = self.background.join_next() => {}
                 Some(()) = OptionFuture::from(wake_at.map(sleep_until)) => self.on_timer(),
             }
+        }
+    }
+
+    /// A tenant's informer may judge for minutes between two polls, so it only waits its turn and keeps no permit.
+    /// Each of its reads then takes one.
+    fn wait_for_permit(&self) -> BoxFuture<'static, Option<ListPermit>> {
+        let permit = self.context.lists.clone().acquire();
+        match self.tenant {
+            Some(_) => tokio::spawn(permit.map(drop)).map(|_| None).boxed(),
+            None => permit.map(Some).boxed(),
         }
     }
 
@@ -249,7 +262,7 @@ impl InformerTask {
         }
     }
 
-    fn start_reads(&mut self, permit: ListPermit) {
+    fn start_reads(&mut self, mut permit: Option<ListPermit>) {
         let (now, mut wanted, mut parts) = (Instant::now(), Vec::new(), Vec::new());
         let unregistered = self.links.values().filter(|link| link.registration.is_none()).count();
         let mut timeout = Duration::ZERO;
@@ -277,14 +290,13 @@ impl InformerTask {
                 parts.push((subscription, scope.clone(), link.mode, purpose));
             }
         }
-        let mut permit = Some(permit);
         for (request, served) in read_plan::plan(&wanted) {
             let parts = served.into_iter().filter_map(|(index, slots)| {
                 let (subscription, scope, mode, purpose) = parts.get(index)?.clone();
                 Some(Part { subscription, scope, mode, slots, purpose })
             });
             let read = Read { request, timeout, parts: parts.collect() };
-            self.reads.spawn(read.run(self.context.clone(), permit.take()));
+            self.reads.spawn(read.run(self.context.clone(), self.tenant.clone(), permit.take()));
         }
     }
 

@@ -16,7 +16,7 @@ use super::walk::{Handle, Obstacle, Walk};
 use crate::access::Read;
 use crate::client::{Key, Resource, key_of, split_key};
 use crate::informer::observe;
-use crate::provider::{Answer, Lookup};
+use crate::provider::{Answer, Judged, Lookup, VerdictRequest};
 use crate::source::{Check, ObjectSelector, Observation, Related, Selection, SourceKey, Supply};
 
 /// The record of a release's highest revision.
@@ -175,9 +175,23 @@ impl Walk<'_> {
         if let Some(known) = known.filter(|known| (known.version, known.rules) == (Some(*version), rules_hash)) {
             return Ok(Some(known));
         }
-        let observation = observe(&object, &selection.check, rules, &Facts::default(), self.inputs.settings.audience());
+        let observation =
+            self.judge(VerdictRequest { object, check: selection.check.clone(), rules: rules.clone() })?;
         let generation = i64::try_from(latest.number).unwrap_or(i64::MAX);
         Ok(Some(Observation { version: Some(*version), generation, rules: rules_hash, ..observation }))
+    }
+
+    /// A walk must not block on a tenant's expression, so that is looked up.
+    fn judge(&mut self, request: VerdictRequest) -> Result<Observation, Obstacle> {
+        if self.inputs.tenant.is_none() {
+            let VerdictRequest { object, check, rules } = &request;
+            return Ok(observe(object, check, rules, &Facts::default(), self.inputs.settings.audience()));
+        }
+        let entry = self.memory.lookups.entry(Lookup::Verdict(self.inputs.tenant.clone(), request));
+        match &entry.answer {
+            Some(Answer::Verdict(Judged(observation))) => Ok(Observation::clone(observation)),
+            _ => Err(Obstacle::unanswered(entry.since)),
+        }
     }
 }
 

@@ -38,13 +38,13 @@ use self::lookups::Lookups;
 pub(crate) use self::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved, UnresolvedReason};
 use self::walk::Walk;
 use crate::client::Key;
-use crate::informer::Tenant;
 use crate::placeholder;
 use crate::plan::{Namespaces, Plan};
 use crate::provider::Provider;
 use crate::registry::{GateRegistry, Registered};
 use crate::settings::Settings;
 use crate::source::{ChangeNotifier, FinishedJob, JobMemory};
+use crate::tenant::Tenant;
 
 pub(crate) struct Resolver {
     inputs: Inputs,

@@ -197,7 +197,7 @@ impl Walk<'_> {
     }
 
     fn criteria(&mut self, options: Arc<Options>) -> Result<Result<Arc<Criteria>, String>, Obstacle> {
-        let entry = self.memory.lookups.entry(Lookup::Criteria(options.clone()));
+        let entry = self.memory.lookups.entry(Lookup::Criteria(self.inputs.tenant.clone(), options.clone()));
         if entry.answer.is_none() && !has_expression(&options) {
             entry.answer = Some(Answer::Criteria(Compiled::of(&options)));
         }

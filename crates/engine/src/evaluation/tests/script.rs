@@ -19,7 +19,6 @@ use crate::access::Permission;
 use crate::client::{Key, Resource, key_of, split_key};
 use crate::discovery::Discovered;
 use crate::evaluation::Evaluation;
-use crate::informer::Tenant;
 use crate::placeholder::judgement;
 use crate::plan::Plan;
 use crate::provider::{Answer, Compiled, Lookup, Provider};
@@ -29,6 +28,7 @@ use crate::snapshot::Snapshot;
 use crate::source::{
     ChangeNotifier, Check, Confirmation, Extent, Members, ObjectSelector, Observation, Related, Source, SourceKey,
 };
+use crate::tenant::Tenant;
 
 pub const HOME: &str = "home";
 
@@ -251,7 +251,7 @@ impl Provider for Cluster {
                 };
                 Answer::Access(if is_denied { Permission::Denied } else { Permission::Granted })
             }
-            Lookup::Criteria(options) => Answer::Criteria(Compiled::of(&options)),
+            Lookup::Criteria(_, options) => Answer::Criteria(Compiled::of(&options)),
             other => panic!("no script for {other:?}"),
         };
         ready(answer).boxed()
