@@ -14,6 +14,7 @@ mod probe;
 mod restart;
 mod results;
 mod scale;
+mod tenants;
 mod usage;
 mod wait;
 mod waiters;
@@ -30,13 +31,14 @@ enum Part {
     Shared(fn(&Bench, &mut Results) -> Result<()>),
 }
 
-const PARTS: [(&str, Part); 12] = [
+const PARTS: [(&str, Part); 13] = [
     ("generation", Part::Alone(generation::bytes_read)),
     ("large", Part::Alone(large::small_maps)),
     ("failing", Part::Alone(failing::blocked_workloads)),
     ("deep", Part::Alone(deep::app_of_apps)),
     ("scale", Part::Alone(scale::many_gates)),
     ("restart", Part::Alone(restart::recovery)),
+    ("tenants", Part::Alone(tenants::beside_costly_gates)),
     ("neighbour", Part::Shared(generation::closing_beside_a_neighbour)),
     ("wait", Part::Shared(wait::already_ready)),
     ("latency", Part::Shared(wait::last_object)),
