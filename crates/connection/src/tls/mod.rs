@@ -22,7 +22,11 @@ use crate::options::given;
 use crate::reload::Reloading;
 
 #[allow(deprecated, reason = "kube is built on ring too; the post-quantum provider would add a large C library")]
-static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| Arc::new(crypto::ring::default_provider()));
+static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
+    use crypto::ring::kx_group::{SECP256R1, SECP384R1, X25519};
+    // The default puts P-384 first, which adds about 2 ms to each handshake. This is the order of Go's clients.
+    Arc::new(CryptoProvider { kx_groups: vec![X25519, SECP256R1, SECP384R1], ..crypto::ring::default_provider() })
+});
 
 pub struct Tls {
     trust: Arc<Trust>,
