@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::fleet::{Bench, Fleet, KIND, LABEL, SIZES};
 use crate::probe::{JSON, Watch, list_ms};
 use crate::results::Results;
-use crate::usage::{measure, measure_to_exit, median, median_of, millis, typical};
+use crate::usage::{measure, measure_to_exit, median, millis, typical};
 use crate::waiters::{Waiter, readygate_all_blocked, readygate_by_file, readygate_by_label};
 
 pub const READY_TIME: &str = "All ready, by manifest (ms)";
@@ -24,7 +24,7 @@ pub fn already_ready(bench: &Bench, results: &mut Results) -> Result<()> {
         let path = format!("{}?labelSelector={}%3D{}", fleet.api.collection(KIND)?, LABEL.0, LABEL.1);
         let (mut lists, mut by_label, mut by_file) = (Vec::new(), Vec::new(), Vec::new());
         // Interleaved, so that the server's garbage collection falls on all alike.
-        for _ in 0..if size > 1_000 { 5 } else { 11 } {
+        for _ in 0..11 {
             lists.push(list_ms(&fleet.kubeconfig, &path, JSON)?);
             by_label.push(measure(&readygate_by_label(&fleet))?);
             by_file.push(measure(&readygate_by_file(&fleet))?);
@@ -57,7 +57,13 @@ pub fn already_ready(bench: &Bench, results: &mut Results) -> Result<()> {
 pub fn last_object(bench: &Bench, results: &mut Results) -> Result<()> {
     for size in SIZES {
         let fleet = bench.fleet(size)?;
-        let (ours, watch) = (median_of(7, || exit_ms(readygate_by_file(&fleet), &fleet))?, event_ms(&fleet)?);
+        let (mut ours, mut watch) = (Vec::new(), Vec::new());
+        // Interleaved, so that a slow spell of the machine falls on both alike.
+        for _ in 0..15 {
+            ours.push(exit_ms(readygate_by_file(&fleet), &fleet)?);
+            watch.push(event_ms(&fleet)?);
+        }
+        let (ours, watch) = (median(ours), median(watch));
         results.record(LAST_OBJECT, "readygate", size, ours);
         results.record(LAST_OBJECT, "a plain watch", size, watch);
         results.at_most(&format!("Last object to exit at {size}, over a plain watch"), ours / watch, 3.0);
@@ -80,12 +86,10 @@ pub fn exit_ms(command: Command, fleet: &Fleet) -> Result<f64> {
 fn event_ms(fleet: &Fleet) -> Result<f64> {
     let query = format!("fieldSelector=metadata.name%3D{}", fleet.last_name());
     let watch = Watch::open(&fleet.kubeconfig, &fleet.api.collection(KIND)?, &query)?;
-    median_of(7, || {
-        fleet.set_last(false)?;
-        watch.next_with_ready("False")?;
-        sleep(Duration::from_millis(500));
-        let began = Instant::now();
-        fleet.set_last(true)?;
-        Ok(millis(watch.next_with_ready("True")?.0 - began))
-    })
+    fleet.set_last(false)?;
+    watch.next_with_ready("False")?;
+    sleep(Duration::from_millis(500));
+    let began = Instant::now();
+    fleet.set_last(true)?;
+    Ok(millis(watch.next_with_ready("True")?.0 - began))
 }
