@@ -66,7 +66,7 @@ impl Evaluation {
         }
         if totals.was_blocked && !summary.is_blocked() {
             tracing::debug!("a target was unready for a moment");
-            self.notifier.interrupt();
+            self.notifier.interrupt_without_waking();
             interruptions += 1;
         }
         let latest = self.notifier.interruptions();

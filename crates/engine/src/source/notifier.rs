@@ -27,6 +27,11 @@ impl ChangeNotifier {
         self.count(&self.interruptions);
     }
 
+    /// The same, found by the evaluation in a step that acts on it. A wake would only make it take that step again.
+    pub fn interrupt_without_waking(&self) {
+        self.interruptions.fetch_add(1, Ordering::SeqCst);
+    }
+
     /// A member came or went. This restarts `stableFor`.
     pub fn change_membership(&self) {
         self.count(&self.membership_changes);
