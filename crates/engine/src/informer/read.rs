@@ -80,6 +80,14 @@ impl Read {
         let mut reader = Reader::new(Judge::new(context.clone(), collection.resource.clone(), tenant), parts);
         let sent = Instant::now();
         let version = reader.read(&context, &request, timeout, permit).await;
+        tracing::trace!(
+            resource = %collection.resource,
+            namespace = collection.namespace.as_deref(),
+            collection.metadata_only,
+            subscriptions = reader.parts.len(),
+            took = ?sent.elapsed(),
+            "a read has ended"
+        );
 
         let is_unordered = version.as_ref().is_ok_and(|version| !version.is_empty() && order_of(version).is_none());
         let is_prompt = reader.answered.is_some_and(|answered| answered - sent < PROMPT);
