@@ -12,6 +12,7 @@ mod burst;
 mod inbox;
 mod judge;
 mod link;
+mod permit_request;
 mod read;
 mod read_plan;
 mod recheck;

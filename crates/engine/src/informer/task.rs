@@ -5,17 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::{BoxFuture, OptionFuture};
+use futures::future::OptionFuture;
 use readygate_api::Reason;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::Context;
 use super::burst::Burst;
 use super::inbox::{Inbox, Listener, Message, Scope, Update};
 use super::judge::{IncomingObject, Judge};
 use super::link::Link;
+use super::permit_request::PermitRequest;
 use super::read::{Part, Purpose, Read, ReadOutcome};
 use super::read_plan::{self, ReadMode, Wanted};
 use super::recheck::{self, RecheckTimer};
@@ -40,7 +41,7 @@ pub(super) struct InformerTask {
     /// The links that may have a read to start.
     due: HashSet<Arc<Scope>>,
     /// Reads are planned only once a list may be sent, so that a backlog is served by few and wide ones.
-    permit: Option<BoxFuture<'static, Option<ListPermit>>>,
+    permit: Option<PermitRequest>,
     burst: Burst,
     reads: JoinSet<ReadOutcome>,
     /// Checks of lagging watches and of missing facts.
@@ -76,7 +77,7 @@ impl InformerTask {
         self.on_rules_changed();
         loop {
             if !self.due.is_empty() && self.permit.is_none() {
-                self.permit = Some(self.wait_for_permit());
+                self.permit = Some(PermitRequest::new(&self.context.lists));
             }
             let wake_at = self.wake_at.into_iter().chain(self.recheck.at()).min();
             tokio::select! {
@@ -86,16 +87,20 @@ impl InformerTask {
                     if rules.has_changed().unwrap_or(false) {
                         self.on_rules_changed();
                     }
+                    if self.may_take_long(&message) {
+                        self.permit = self.permit.take().map(PermitRequest::without_permit);
+                    }
                     self.on_message(message).await;
                 }
-                Some(permit) = OptionFuture::from(self.permit.as_mut()) => {
+                Some(mut permit) = OptionFuture::from(self.permit.as_mut().map(PermitRequest::turn)) => {
                     self.permit = None;
                     for _ in 0..messages.len() {
                         let Ok(message) = messages.try_recv() else { break };
+                        permit = permit.filter(|_| !self.may_take_long(&message));
                         self.on_message(message).await;
                     }
                     match self.burst.wait(self.due.len(), Instant::now()) {
-                        Some(wait) => self.permit = Some(sleep(wait).map(|()| permit).boxed()),
+                        Some(wait) => self.permit = Some(PermitRequest::delayed(permit, wait)),
                         None => self.start_reads(permit),
                     }
                 }
@@ -106,14 +111,9 @@ impl InformerTask {
         }
     }
 
-    /// A tenant's informer may judge for minutes between two polls, so it only waits its turn and keeps no permit.
-    /// Each of its reads then takes one.
-    fn wait_for_permit(&self) -> BoxFuture<'static, Option<ListPermit>> {
-        let permit = self.context.lists.clone().acquire();
-        match self.tenant {
-            Some(_) => tokio::spawn(permit.map(drop)).map(|_| None).boxed(),
-            None => permit.map(Some).boxed(),
-        }
+    /// A tenant's expressions may take minutes over one event, and other tenants need the list permits meanwhile.
+    fn may_take_long(&self, message: &Message) -> bool {
+        self.tenant.is_some() && matches!(message, Message::Watch(_, Update::Object { .. }, _))
     }
 
     async fn on_message(&mut self, message: Message) {
