@@ -49,8 +49,8 @@ fn gates_in_many_namespaces_share_one_watch_of_each_kind_and_few_requests_at_res
     requests.retain(|request| request.resource != "events");
     let rate = requests.len() as f64 / took.as_secs_f64();
     assert!(rate <= 3.0, "{rate:.1} requests a second: {:#?}", requests.iter().map(|it| &it.path).collect::<Vec<_>>());
-    // The first three namespaces keep the watches that they had.
-    assert!(proxy.open_watches("configmaps") <= 4, "{}", proxy.open_watches("configmaps"));
+    // The first two namespaces keep the watches that they had.
+    assert!(proxy.open_watches("configmaps") <= 3, "{}", proxy.open_watches("configmaps"));
 }
 
 #[test]

@@ -12,8 +12,8 @@ use super::inbox::{Listener, Update};
 use crate::client::{Cluster, Collection, EndCause, Resource, Watch, WatchEnd, WatchEvent, order_of};
 use crate::task::{self, AbortOnDrop};
 
-/// Past this many namespaces of one kind, one cluster-wide watch serves them.
-const FEW_NAMESPACES: usize = 3;
+/// Past this many namespaces of one kind, one cluster-wide watch serves the rest. Their own watches go on beside it.
+const FEW_NAMESPACES: usize = 2;
 /// After a cluster-wide read is refused, each namespace is read by itself for this long.
 const REFUSAL_TTL: Duration = Duration::from_secs(600);
 
