@@ -1,19 +1,17 @@
 //! What crowds of gates cost the API server: when they are applied together, at rest with accounts, and blocked.
 
-use std::collections::HashSet;
-use std::thread::{self, sleep};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
-use readygate_testbed::{Cluster, Controllers, Operator, OperatorSetup, objects};
+use anyhow::Result;
+use readygate_testbed::{Cluster, Controllers, OperatorSetup, objects};
 use serde_json::{Value, json};
 
-use crate::fleet::{KIND, LABEL, create_ready, name, object};
-use crate::probe::{JSON, Watch, list_ms, sum_of_series};
+use crate::fleet::{KIND, LABEL, create_all, create_ready, name, object};
+use crate::probe::{ALL_GATES, JSON, Watch, list_ms, requests, sum_of_series};
 use crate::results::Results;
 use crate::usage::{median, millis, peak_mib};
 
-const ALL_GATES: &str = "/apis/readygate.dev/v1alpha1/readinessgates";
 const REST: Duration = Duration::from_secs(30);
 
 pub fn applied_one_by_one(results: &mut Results) -> Result<()> {
@@ -33,7 +31,7 @@ pub fn applied_one_by_one(results: &mut Results) -> Result<()> {
             json!({"targets": [objects::selected(KIND, LABEL.0, &label(index))]}),
         ))?;
     }
-    let took = millis(wait_until_open(&watch, GATES)? - began);
+    let took = millis(watch.until_open(GATES)? - began);
     results.record(TABLE, "until all are Ready (ms)", GATES, took);
     results.record(TABLE, "one plain list (ms)", GATES, list);
     results.record(TABLE, "lists", GATES, requests(&operator, "list")?);
@@ -56,8 +54,9 @@ pub fn with_accounts(results: &mut Results) -> Result<()> {
     let start = || OperatorSetup::new(&home).all_namespaces().args(["--require-service-account"]).start();
     let watch = Watch::open(&home, ALL_GATES, "")?;
     let first = start()?;
-    wait_until_open(&watch, GATES)?;
+    watch.until_open(GATES)?;
     drop(first);
+    let closings = Watch::open(&home, ALL_GATES, "")?;
 
     let (operator, began, mut most_files) = (start()?, Instant::now(), 0);
     let pid = operator.process().pid();
@@ -72,7 +71,7 @@ pub fn with_accounts(results: &mut Results) -> Result<()> {
     let (before, read_before) = (requests(&operator, "")?, read_from_storage()?);
     sleep(REST);
     let (rate, read) = ((requests(&operator, "")? - before) / REST.as_secs_f64(), read_from_storage()? - read_before);
-    let withdrawn = Instant::now();
+    let (closed, withdrawn) = (closings.count_not_ready()?, Instant::now());
     api.in_namespace("tenant-0").delete("RoleBinding", "reader")?;
     let closing = loop {
         let (at, _) = watch.next_with_ready("Unknown")?;
@@ -83,6 +82,7 @@ pub fn with_accounts(results: &mut Results) -> Result<()> {
     for (row, value, limit) in [
         ("Peak memory of a restart (MiB)", peak_mib(pid)?, 192.0),
         ("Most open files in a restart", most_files as f64, 256.0),
+        ("Statuses other than Ready in a restart", closed as f64, 0.0),
         ("Requests a second at rest", rate, 10.0),
         ("Targets read from storage at rest", read, 0.0),
         ("From a withdrawn right to its gate's closing (s)", closing, 60.0),
@@ -127,30 +127,4 @@ fn tenant(namespace: &str) -> Vec<Value> {
     all.extend((0..5).map(|index| objects::gate(&name(index), spec.clone())));
     all.iter_mut().for_each(|object| object["metadata"]["namespace"] = namespace.into());
     all
-}
-
-fn create_all(cluster: &Cluster, objects: &[Value]) -> Result<()> {
-    let api = cluster.plane.admin().api();
-    let create = |part: &[Value]| part.iter().try_for_each(|object| api.create(object).map(drop));
-    thread::scope(|scope| {
-        let workers: Vec<_> = objects.chunks(objects.len().div_ceil(8)).map(|it| scope.spawn(|| create(it))).collect();
-        workers.into_iter().try_for_each(|worker| worker.join().map_err(|_| anyhow!("a worker panicked"))?)
-    })
-}
-
-/// Returns when the last of them opened.
-fn wait_until_open(watch: &Watch, gates: usize) -> Result<Instant> {
-    let mut open = HashSet::new();
-    loop {
-        let (at, gate) = watch.next_with_ready("True")?;
-        open.insert(gate["metadata"]["uid"].to_string());
-        if open.len() == gates {
-            return Ok(at);
-        }
-    }
-}
-
-/// An empty verb stands for all.
-fn requests(operator: &Operator, verb: &str) -> Result<f64> {
-    sum_of_series(&operator.get("/metrics")?.body, "readygate_api_requests_total", &format!("verb=\"{verb}"))
 }

@@ -36,14 +36,17 @@ pub fn app_of_apps(results: &mut Results) -> Result<()> {
     results.at_most("Deep wait's requests for each member", whole.requests / 5_000.0, 0.1);
     results.at_most("Deep wait's time at 5000, over that at 500", whole.usage.wall_ms / tenth.usage.wall_ms, 12.0);
     results.at_most("Deep wait's CPU at 5000, over that at 500", whole.usage.cpu_ms / tenth.usage.cpu_ms, 12.0);
-    let spread = run_spread(5_000, results)?;
-    results.at_most("Deep wait over 10 clusters, over that in one", spread.wall_ms / whole.usage.wall_ms, 1.5);
+    let (spread, together) = run_spread(5_000, results)?;
+    results.at_most("Deep wait over 10 clusters, over that in one", spread.wall_ms / together.wall_ms, 1.5);
     results.at_most("Deep wait's memory over 10 clusters (MiB)", spread.peak_mib, 96.0);
     Ok(())
 }
 
-/// Each spoke is a control plane of its own.
-fn run_spread(members: usize, results: &mut Results) -> Result<Usage> {
+/// The wait over ten spokes, each a control plane of its own, and the wait on the same members in one cluster. They are
+/// taken in turn, so that both share the machine with the same control planes.
+fn run_spread(members: usize, results: &mut Results) -> Result<(Usage, Usage)> {
+    let single = Bench::start()?;
+    let single_home = populate(&single, &[], members)?;
     let (hub, spokes) = (Bench::start()?, (0..SPOKES).map(|_| Bench::start()).collect::<Result<Vec<_>>>()?);
     let home = populate(&hub, &spokes, members)?;
     let (mut kubeconfigs, mut flags) = (vec![home.path().to_owned()], Vec::new());
@@ -59,10 +62,17 @@ fn run_spread(members: usize, results: &mut Results) -> Result<Usage> {
     let report = wait().args(["-o", "json"]).run().success().json();
     let followed = report["objects"].as_array().into_iter().flatten().filter(|it| it["cluster"].is_string()).count();
     ensure!(followed == members, "the wait followed {followed} members into other clusters");
-    let usage = typical(&(0..5).map(|_| measure(&wait().command())).collect::<Result<Vec<_>>>()?);
-    results.record(SPREAD, "time (ms)", members, usage.wall_ms);
-    results.record(SPREAD, "peak memory (MiB)", members, usage.peak_mib);
-    Ok(usage)
+    let (mut spread, mut together) = (Vec::new(), Vec::new());
+    for _ in 0..7 {
+        together.push(measure(&single_home.program("kubectl-readygate").args(WAIT).command())?);
+        spread.push(measure(&wait().command())?);
+    }
+    let (spread, together) = (typical(&spread), typical(&together));
+    results.record(SPREAD, "time (ms)", members, spread.wall_ms);
+    results.record(SPREAD, "time in one cluster, in turn (ms)", members, together.wall_ms);
+    results.record(SPREAD, "CPU (ms)", members, spread.cpu_ms);
+    results.record(SPREAD, "peak memory (MiB)", members, spread.peak_mib);
+    Ok((spread, together))
 }
 
 fn spoke_name(number: usize) -> String {

@@ -95,6 +95,8 @@ fn status(is_ready: bool) -> Value {
     }]})
 }
 
+/// An object that has a status keeps it.
+///
 /// One write for each object: while a CRD has no status subresource, a create can carry the status.
 pub fn create_ready(cluster: &Cluster, objects: &[Value]) -> Result<()> {
     eprintln!("creating {} objects", objects.len());
@@ -103,12 +105,19 @@ pub fn create_ready(cluster: &Cluster, objects: &[Value]) -> Result<()> {
     let create = |part: &[Value]| {
         part.iter().try_for_each(|object| {
             let mut object = object.clone();
-            object["status"] = status(true);
+            if object["status"].is_null() {
+                object["status"] = status(true);
+            }
             api.create(&object).map(drop)
         })
     };
     in_parallel(objects, create)?;
     set_status_subresource(&api, true)
+}
+
+pub fn create_all(cluster: &Cluster, objects: &[Value]) -> Result<()> {
+    let api = cluster.plane.admin().api();
+    in_parallel(objects, |part| part.iter().try_for_each(|object| api.create(object).map(drop)))
 }
 
 pub fn in_parallel(objects: &[Value], work: impl Fn(&[Value]) -> Result<()> + Sync) -> Result<()> {

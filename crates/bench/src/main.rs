@@ -8,7 +8,9 @@ mod failing;
 mod fleet;
 mod gate;
 mod generation;
+mod greedy;
 mod large;
+mod nested;
 mod peers;
 mod plot;
 mod pods;
@@ -34,7 +36,7 @@ enum Part {
     Shared(fn(&Bench, &mut Results) -> Result<()>),
 }
 
-const PARTS: [(&str, Part); 19] = [
+const PARTS: [(&str, Part); 22] = [
     ("generation", Part::Alone(generation::bytes_read)),
     ("large", Part::Alone(large::small_maps)),
     ("failing", Part::Alone(failing::blocked_workloads)),
@@ -44,6 +46,9 @@ const PARTS: [(&str, Part); 19] = [
     ("burst", Part::Alone(crowd::applied_one_by_one)),
     ("accounts", Part::Alone(crowd::with_accounts)),
     ("blocked", Part::Alone(crowd::blocked)),
+    ("greedy", Part::Alone(greedy::memory_by_shape)),
+    ("nested", Part::Alone(nested::cpu_at_ten_times)),
+    ("helm", Part::Alone(tenants::beside_a_large_helm_record)),
     ("restart", Part::Alone(restart::recovery)),
     ("tenants", Part::Alone(tenants::beside_costly_gates)),
     ("pods", Part::Alone(pods::held_and_foreign)),

@@ -1,16 +1,17 @@
 //! The API server's side: what it takes to answer a list or deliver an event, and what it was asked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures::{AsyncBufReadExt, StreamExt};
 use http::Request;
-use readygate_testbed::{Kubeconfig, Proxy};
+use readygate_testbed::{Kubeconfig, Operator, Proxy};
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 
+pub const ALL_GATES: &str = "/apis/readygate.dev/v1alpha1/readinessgates";
 pub const JSON: &str = "application/json";
 
 /// One consistent list on a new connection, read by curl and thrown away. curl's own start-up is not counted.
@@ -25,6 +26,14 @@ pub fn list_ms(kubeconfig: &Kubeconfig, path: &str, accept: &str) -> Result<f64>
 pub fn sum_of_series(page: &str, metric: &str, label: &str) -> Result<f64> {
     let series = page.lines().filter(|line| line.starts_with(metric) && line.contains(label));
     series.map(|line| Ok(line.rsplit(' ').next().unwrap_or_default().parse::<f64>()?)).sum()
+}
+
+/// How many requests an operator has made. An empty verb stands for all.
+pub fn requests(operator: &Operator, verb: &str) -> Result<f64> {
+    let label = format!("verb=\"{verb}");
+    let total = sum_of_series(&operator.get("/metrics")?.body, "readygate_api_requests_total", &label)?;
+    ensure!(total > 0.0, "the operator counts no request with {label}");
+    Ok(total)
 }
 
 pub fn print_requests(proxy: &Proxy) {
@@ -71,10 +80,33 @@ impl Watch {
         loop {
             let (at, line) = self.events.recv_timeout(Duration::from_secs(120)).context("no event came")?;
             let object = serde_json::from_str::<Value>(&line)?["object"].take();
-            let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
-            if conditions.any(|condition| condition["type"] == "Ready" && condition["status"] == status) {
+            if has_ready(&object, status) {
                 return Ok((at, object));
             }
         }
     }
+
+    /// Returns when the last of so many gates opened.
+    pub fn until_open(&self, gates: usize) -> Result<Instant> {
+        let mut open = HashSet::new();
+        loop {
+            let (at, gate) = self.next_with_ready("True")?;
+            open.insert(gate["metadata"]["uid"].to_string());
+            if open.len() == gates {
+                return Ok(at);
+            }
+        }
+    }
+
+    /// Among the events that have arrived.
+    pub fn count_not_ready(&self) -> Result<usize> {
+        let events = self.events.try_iter().map(|(_, line)| serde_json::from_str::<Value>(&line));
+        let events = events.collect::<Result<Vec<_>, _>>()?;
+        Ok(events.iter().filter(|event| event["type"] == "MODIFIED" && !has_ready(&event["object"], "True")).count())
+    }
+}
+
+fn has_ready(object: &Value, status: &str) -> bool {
+    let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.any(|condition| condition["type"] == "Ready" && condition["status"] == status)
 }

@@ -24,6 +24,7 @@ impl Results {
 
     pub fn at_most(&mut self, measure: &str, value: f64, limit: f64) {
         let is_met = if value <= limit { "yes" } else { "**no**" };
+        eprintln!("{measure}: {}", figure(value));
         self.targets.push(format!("| {measure} | {} | at most {limit} | {is_met} |", figure(value)));
     }
 

@@ -9,14 +9,13 @@ use readygate_testbed::{Cluster, Controllers, Operator, OperatorSetup, objects};
 use serde_json::json;
 
 use crate::fleet::{KIND, LABEL, OTHER_KIND, create_ready, object};
-use crate::probe::{Watch, sum_of_series};
+use crate::probe::{ALL_GATES, Watch, requests};
 use crate::results::Results;
 use crate::usage::{cpu_ticks, millis, peak_mib};
 
 const SCALE: &str = "Operator, with 10 gates and 200 objects in each namespace, by gates";
 const GATES_PER_NAMESPACE: usize = 10;
 const OBJECTS_PER_TARGET: usize = 10;
-const ALL_GATES: &str = "/apis/readygate.dev/v1alpha1/readinessgates";
 const REST: Duration = Duration::from_secs(30);
 
 pub fn many_gates(results: &mut Results) -> Result<()> {
@@ -51,12 +50,7 @@ fn start(namespaces: usize) -> Result<Start> {
     let watch = Watch::open(&home, ALL_GATES, "")?;
     let operator = OperatorSetup::new(&home).all_namespaces().elected().unready().start()?;
     let began = Instant::now();
-    let (mut open, mut last) = (HashSet::new(), began);
-    while open.len() < gates {
-        let (at, gate) = watch.next_with_ready("True")?;
-        open.insert(gate["metadata"]["uid"].to_string());
-        last = at;
-    }
+    let last = watch.until_open(gates)?;
     Ok(Start { operator, watch, cluster, ready_ms: millis(last - began) })
 }
 
@@ -133,12 +127,4 @@ fn populate(cluster: &Cluster, namespaces: usize) -> Result<()> {
 /// Statuses are patched and Events created; the Lease is updated.
 fn writes(operator: &Operator) -> Result<f64> {
     Ok(requests(operator, "patch")? + requests(operator, "create")?)
-}
-
-/// An empty verb stands for all.
-fn requests(operator: &Operator, verb: &str) -> Result<f64> {
-    let label = format!("verb=\"{verb}");
-    let total = sum_of_series(&operator.get("/metrics")?.body, "readygate_api_requests_total", &label)?;
-    anyhow::ensure!(total > 0.0, "the operator counts no request with {label}");
-    Ok(total)
 }

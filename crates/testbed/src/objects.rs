@@ -1,5 +1,10 @@
 //! Small objects, gate targets and CRDs to test with.
 
+use std::io::Read;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use serde_json::{Value, json};
 
 /// The group of the testbed's own kinds: Widget, Gadget, Beacon (cluster-scoped) and Note (no status).
@@ -132,4 +137,16 @@ fn api_version_of(kind: &str) -> &'static str {
         "ReadinessGate" => "readygate.dev/v1alpha1",
         _ => API_VERSION,
     }
+}
+
+/// The Secret in which Helm keeps one revision of a release.
+pub fn helm_record(release: &str, revision: u64, state: &str, manifest: &str) -> Value {
+    let stored = json!({"name": release, "version": revision, "info": {"status": state}, "manifest": manifest});
+    let (stored, mut packed) = (stored.to_string(), Vec::new());
+    GzEncoder::new(stored.as_bytes(), Compression::default()).read_to_end(&mut packed).expect("it is all in memory");
+    let mut record = bare("Secret", &format!("sh.helm.release.v1.{release}.v{revision}"));
+    record["metadata"]["labels"] =
+        json!({"owner": "helm", "name": release, "version": revision.to_string(), "status": state});
+    record["data"] = json!({"release": BASE64_STANDARD.encode(BASE64_STANDARD.encode(packed))});
+    record
 }

@@ -1,11 +1,8 @@
 //! A gate that asks too much is Unknown and says why, and its neighbours go on as before.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use readygate_tests::objects::{bare, named, widget};
+use readygate_tests::objects::{helm_record, named, widget};
 use readygate_tests::*;
 
-use crate::json::with;
 use crate::props::*;
 
 fn open_neighbour(scene: &Scene) {
@@ -55,13 +52,7 @@ fn gates_on_one_large_helm_record_share_one_read_of_it() {
     open_neighbour(&scene);
     let manifest =
         format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: big}}\nspec:\n{}", "- a: 1\n".repeat(100_000));
-    let release = json!({"name": "shop", "version": 1, "info": {"status": "pending-install"}, "manifest": manifest});
-    let packed =
-        scene.kubeconfig().program("sh").args(["-c", "gzip | base64 | tr -d '\\n'"]).stdin(release.to_string());
-    let data = json!({"release": STANDARD.encode(packed.run().success().stdout)});
-    let mut record = with(bare("Secret", "sh.helm.release.v1.shop.v1"), json!({"data": data}));
-    record["metadata"]["labels"] =
-        json!({"owner": "helm", "name": "shop", "version": "1", "status": "pending-install"});
+    let record = helm_record("shop", 1, "pending-install", &manifest);
 
     costly.account("reader", read_rule("", "secrets"));
     let names: Vec<_> = (0..GATES).map(|number| format!("gate-{number}")).collect();
