@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use readygate_tests::objects::{GROUP, crd, gate, named, widget};
+use readygate_tests::objects::{GROUP, bare, crd, gate, helm_record, named, widget};
 use readygate_tests::*;
 
 use crate::observe::*;
@@ -128,17 +128,21 @@ fn a_generation_that_comes_again_after_a_restore_is_judged_by_its_new_spec() {
     assert_eq!(blockers[0]["name"], "cache");
 }
 
-/// `judge_db(api, true)` makes the Widget `db` count as ready. It returns the version of the object that it wrote.
-fn write_twice_at_one_version(judge_db: impl Fn(&Api, bool) -> u64, unready_reason: &str) {
+/// `judge_db(api, true)` makes the target `db` count as ready. It returns the version of the object that it wrote.
+fn write_twice_at_one_version(db: Value, judge_db: impl Fn(&Api, bool) -> u64, unready_reason: &str) {
     let (plane, api, proxy) = plane_with_widgets();
     // A status would give a HealthRule a new version.
     proxy.hold_requests("patch", "healthrules");
-    let _operator = or_fail(OperatorSetup::new(plane.admin()).via(&proxy).start());
-    for name in ["db", "filler"] {
-        or_fail(api.apply(&widget(name)));
+    let setup = OperatorSetup::new(plane.admin()).args(["--allow-helm-releases"]).chart_value("allowHelmReleases=true");
+    let _operator = or_fail(setup.via(&proxy).start());
+    for object in [widget("db"), widget("filler"), bare("ServiceAccount", "reader")] {
+        or_fail(api.apply(&object));
     }
-    let targets = json!({"targets": [named("Widget", "db"), named("Widget", "missing")]});
-    let created = or_fail(api.apply(&gate("platform", targets)));
+    or_fail(api.apply(&helm_record("db", 1, "pending-install", "")));
+    let account = format!("system:serviceaccount:{}:reader", api.namespace());
+    or_fail(api.grant(&account, "reader", Reach::Namespace, &json!([read_rule("", "secrets")])));
+    let spec = json!({"serviceAccountName": "reader", "failAfter": "1h", "targets": [db, named("Widget", "missing")]});
+    let created = or_fail(api.apply(&gate("platform", spec)));
     let backup = or_fail(plane.back_up_etcd());
     // This leaves room for what a restarted API server writes by itself.
     advance_to(&api, version(&created) + 100);
@@ -147,7 +151,7 @@ fn write_twice_at_one_version(judge_db: impl Fn(&Api, bool) -> u64, unready_reas
 
     let before_restore = version(&or_fail(api.get("ReadinessGate", "platform")));
     proxy.refuse(true);
-    wait_for("a history in which the Widget is unready at the same version", || {
+    wait_for("a history in which the target is unready at the same version", || {
         plane.restore_etcd(&backup)?;
         advance_to(&api, lost - 1);
         anyhow::ensure!(judge_db(&api, false) == lost, "another write took the revision");
@@ -167,7 +171,7 @@ fn a_resource_version_that_comes_again_after_a_restore_is_judged_again() {
         or_fail(api.set_ready("Widget", "db", is_ready));
         version(&or_fail(api.get("Widget", "db")))
     };
-    write_twice_at_one_version(set_status, "Provisioning");
+    write_twice_at_one_version(named("Widget", "db"), set_status, "Provisioning");
 }
 
 #[test]
@@ -177,5 +181,14 @@ fn a_health_rule_whose_resource_version_comes_again_after_a_restore_is_loaded_ag
         let kind = json!({"apiVersion": "readygate.dev/v1alpha1", "kind": "HealthRule"});
         version(&or_fail(api.apply(&with(kind, json!({"metadata": {"name": "widgets"}, "spec": {"rules": rules}})))))
     };
-    write_twice_at_one_version(set_rule, "NotCurrent");
+    write_twice_at_one_version(named("Widget", "db"), set_rule, "NotCurrent");
+}
+
+#[test]
+fn a_helm_record_whose_resource_version_comes_again_after_a_restore_is_read_again() {
+    let write_record = |api: &Api, is_ready| {
+        version(&or_fail(api.apply(&helm_record("db", 1, if is_ready { "deployed" } else { "failed" }, ""))))
+    };
+    let release = json!({"apiVersion": "helm.sh/v1", "kind": "Release", "name": "db"});
+    write_twice_at_one_version(release, write_record, "ReleaseFailed");
 }

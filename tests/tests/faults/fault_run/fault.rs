@@ -19,7 +19,7 @@ use super::world::{
 /// The faults of a round begin within this time, on average.
 const STORM: Duration = Duration::from_secs(32);
 /// The resources whose watches lag or are held, the commonest twice.
-const WATCHED: [&str; 11] = [
+const WATCHED: [&str; 13] = [
     "widgets",
     "widgets",
     "gadgets",
@@ -28,6 +28,8 @@ const WATCHED: [&str; 11] = [
     "stacks",
     "dials",
     "jobs",
+    "secrets",
+    "endpointslices",
     "namespaces",
     "healthrules",
     "readinessgates",

@@ -30,9 +30,12 @@ impl History {
         resources.extend([
             "configmaps",
             "deployments",
+            "endpointslices",
             "jobs",
             "namespaces",
             "pods",
+            "secrets",
+            "services/specs",
             "apiextensions.k8s.io/customresourcedefinitions",
         ]);
         resources.extend(["readygate.dev/readinessgates", "readygate.dev/healthrules"]);
@@ -53,6 +56,9 @@ impl History {
                 Change::Restore(entries) => entries,
             };
             for Entry { revision, at, resource, namespace, name, object, .. } in entries {
+                if resource == "specs" {
+                    *resource = plural("Service");
+                }
                 object.iter_mut().for_each(|object| object["metadata"]["managedFields"] = Value::Null);
                 self.note(
                     *at,

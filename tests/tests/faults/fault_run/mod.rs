@@ -5,10 +5,12 @@ mod actor;
 mod canary;
 mod checker;
 mod churn;
+mod crash_loop;
 mod fault;
 mod history;
 mod holder;
 mod objects;
+mod releases;
 mod report;
 mod seesaw;
 mod specs;
@@ -29,9 +31,11 @@ use readygate_tests::*;
 use self::actor::Actor;
 use self::canary::Canary;
 use self::churn::Churn;
+use self::crash_loop::CrashLoop;
 use self::fault::{Fault, Kind, plan_round};
 use self::history::History;
 use self::holder::Holder;
+use self::releases::Releases;
 use self::report::{Report, Sample};
 use self::seesaw::Seesaw;
 use self::waiter::Waiter;
@@ -128,6 +132,8 @@ impl Run {
         let mut actors = Vec::<Box<dyn Actor>>::new();
         for namespace in NAMESPACES {
             actors.push(Box::new(or_fail(Churn::populate(api(namespace), rng.fork()))));
+            actors.push(Box::new(or_fail(Releases::populate(api(namespace), rng.fork()))));
+            actors.push(Box::new(or_fail(CrashLoop::populate(api(namespace), rng.fork()))));
         }
         let [paired, lasting, remote] = SEESAW_NAMESPACES;
         for (namespace, first_kind) in [(paired, "Widget"), (lasting, "Widget"), (remote, "Deployment")] {

@@ -1,7 +1,7 @@
 //! The run's objects: how an actor makes one and reports on it, and how that report reads back.
 
 use anyhow::Result;
-use readygate_tests::objects::{self, GROUP, crd, custom};
+use readygate_tests::objects::{self, GROUP, bare, crd, custom};
 use readygate_tests::*;
 
 use crate::json::{items, text, with};
@@ -26,16 +26,25 @@ pub fn new_object(kind: &str, name: &str) -> Value {
         "Deployment" => objects::deployment(name),
         "Job" => objects::job(name),
         "ConfigMap" => objects::config_map(name),
+        // It is headless, since a restore of etcd can leave an address given out twice.
+        "Service" => with(bare(kind, name), json!({"spec": {"clusterIP": "None", "ports": [{"port": 80}]}})),
         _ => with(custom(kind, name), json!({"spec": {"size": 1, "colour": "blue"}})),
     }
 }
 
-/// Writes the status that a controller would. A Stack's lists the members of its spec, and a Dial's is a level.
+/// Writes the status that a controller would. A Stack's lists the members of its spec, a Dial's is a level, and a
+/// Service's is in its EndpointSlice.
 pub fn report(api: &Api, kind: &str, name: &str, health: Health) -> Result<()> {
     let is_ready = health == Health::Ready;
     match (kind, health) {
         ("Job", Health::Failed) => api.fail_job(name),
         ("Job" | "Deployment", _) => api.set_ready(kind, name, is_ready),
+        ("Service", _) => api.apply(&json!({
+            "apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice",
+            "metadata": {"name": name, "labels": {"kubernetes.io/service-name": name}},
+            "addressType": "IPv4", "ports": [{"port": 80}],
+            "endpoints": [{"addresses": ["192.0.2.1"], "conditions": {"ready": is_ready}}],
+        })),
         ("Dial", _) => api.patch_status(kind, name, &json!({"level": 3 - health as u8})),
         _ => {
             let stored = api.get(kind, name)?;
@@ -53,12 +62,16 @@ pub fn report(api: &Api, kind: &str, name: &str, health: Health) -> Result<()> {
     .map(drop)
 }
 
-/// A Dial is never ready by this, since its HealthRule decides.
+/// A Dial or a Service is never ready by this, since its HealthRule or its EndpointSlice decides.
 pub fn health_of(object: &Value) -> Health {
     let status = &object["status"];
     let has = |name: &str| items(&status["conditions"]).iter().any(|it| it["type"] == name && it["status"] == "True");
     match text(&object["kind"]) {
         "ConfigMap" => Health::Ready,
+        "Dial" | "Service" => Health::Unready,
+        "EndpointSlice" if object["endpoints"][0]["conditions"]["ready"] == true => Health::Ready,
+        "Secret" if object["metadata"]["labels"]["status"] == "deployed" => Health::Ready,
+        "Secret" if object["metadata"]["labels"]["status"] == "failed" => Health::Failed,
         "Job" if has("Complete") => Health::Ready,
         "Job" if has("Failed") => Health::Failed,
         _ if status["observedGeneration"] != object["metadata"]["generation"] => Health::Unready,

@@ -5,13 +5,14 @@ use readygate_tests::objects::{named, selected};
 use readygate_tests::{Value, json};
 
 use super::objects::{FAIL_ON, REMOVABLE_KIND, RULE};
+use super::releases::RELEASE;
 use super::world::{ACCOUNT, NAMESPACES};
 use crate::json::with;
 
 pub const NAMES: [&str; 3] = ["a", "b", "c"];
 pub const SETS: [&str; 2] = ["x", "y"];
 /// The kinds whose objects have these names and sets.
-pub const KINDS: [&str; 6] = ["Widget", "Gadget", "Deployment", "Dial", "Stack", REMOVABLE_KIND];
+pub const KINDS: [&str; 7] = ["Widget", "Gadget", "Deployment", "Dial", "Stack", "Service", REMOVABLE_KIND];
 /// It applies to Dials, which have no observedGeneration.
 pub const SETTLE_FOR: &str = "3s";
 pub const JOB: &str = "migrate";
@@ -28,9 +29,11 @@ pub fn random_spec(rng: &mut Rng, index: usize) -> Value {
         }
         3 => targets.push(named("Job", JOB)),
         4 if index > 0 => targets.push(named("ReadinessGate", &format!("gate-{}", rng.usize(..index)))),
+        5 => targets.push(release_target()),
         _ => {}
     }
-    if targets[0].get("namespace").or(targets[0].get("namespaceSelector")).is_some() {
+    let looks_elsewhere = targets[0].get("namespace").or(targets[0].get("namespaceSelector")).is_some();
+    if looks_elsewhere || targets.contains(&release_target()) {
         spec["serviceAccountName"] = json!(ACCOUNT);
     }
     if rng.u8(..4) == 0 {
@@ -50,12 +53,16 @@ pub fn random_spec(rng: &mut Rng, index: usize) -> Value {
     with(spec, json!({"targets": targets}))
 }
 
+pub fn release_target() -> Value {
+    json!({"apiVersion": "helm.sh/v1", "kind": "Release", "name": RELEASE, "deep": true})
+}
+
 fn random_target(rng: &mut Rng) -> Value {
-    let kind = pick(rng, &["Widget", "Gadget", "Widget", "Gadget", "Deployment", "Dial", "Stack", REMOVABLE_KIND]);
+    let kind = pick(rng, &[&KINDS[..], &["Widget", "Gadget"]].concat());
     let is_named = rng.bool();
     let target = if is_named { named(kind, pick(rng, &NAMES)) } else { selected(kind, "set", pick(rng, &SETS)) };
     let extra = match (kind, rng.u8(..8)) {
-        ("Stack", _) => json!({"deep": true}),
+        ("Stack" | "Service", _) => json!({"deep": true}),
         (_, 0) => json!({"absent": true}),
         (REMOVABLE_KIND, 1..5) => json!({"whenKindMissing": "Pass"}),
         (_, 1 | 2) if !is_named => json!({"minReady": if rng.bool() { json!("50%") } else { json!(rng.u8(1..=2)) }}),

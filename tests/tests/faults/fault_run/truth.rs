@@ -6,7 +6,9 @@ use std::time::Instant;
 
 use readygate_tests::{Entry, State, Value};
 
+use super::crash_loop::{CRASH_LOOP, CRASHER};
 use super::objects::{FAIL_ON, Health, REMOVABLE_KIND, health_of};
+use super::releases::{MEMBERS_ANNOTATION, revision_of};
 use crate::json::{items, text};
 
 struct Object {
@@ -110,7 +112,11 @@ impl Truth {
         Some(&self.find(kind, namespace, name)?.stored)
     }
 
+    /// A namespace has one Helm release, which is what its latest record says.
     fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&Object> {
+        if kind == "Release" {
+            return self.all("Secret", namespace).map(|(_, record)| record).max_by_key(|it| revision_of(&it.stored));
+        }
         self.0.get(&plural(kind))?.get(namespace)?.get(name)
     }
 
@@ -185,15 +191,19 @@ impl Judge<'_> {
             return self.assumption.removed_job.filter(|_| kind == "Job").unwrap_or(Health::Unready);
         };
         let colour = &target["require"]["matches"]["spec"]["colour"];
-        let fails_on_jam = items(&self.gate["spec"]["failOn"]).iter().any(|reason| reason == FAIL_ON);
+        let fails_on = |reason: &str| items(&self.gate["spec"]["failOn"]).iter().any(|named| named == reason);
+        let is_serving =
+            || self.truth.find("EndpointSlice", namespace, name).is_some_and(|it| it.health == Health::Ready);
         match health {
             _ if !colour.is_null() && stored["spec"]["colour"] != *colour => Health::Unready,
             _ if kind == "Dial" && self.is_at_level(stored) => Health::Ready,
+            _ if kind == "Service" && is_serving() => Health::Ready,
             Health::Ready => Health::Ready,
+            _ if name == CRASHER && fails_on(CRASH_LOOP) => Health::Failed,
             // The target's own rule knows no failure.
             _ if !target["rule"].is_null() => Health::Unready,
             Health::Failed => Health::Failed,
-            Health::Jammed if fails_on_jam => Health::Failed,
+            Health::Jammed if fails_on(FAIL_ON) => Health::Failed,
             _ => Health::Unready,
         }
     }
@@ -206,8 +216,10 @@ impl Judge<'_> {
 
     fn add_members(&self, kind: &str, namespace: &str, name: &str, judged: &mut Vec<(String, Health)>) {
         let Some(parent) = self.truth.stored(kind, namespace, name) else { return };
-        for member in items(&parent["status"]["parts"]) {
-            let (kind, name) = (text(&member["kind"]), text(&member["name"]));
+        let in_manifest = parent["metadata"]["annotations"][MEMBERS_ANNOTATION].as_str();
+        let members = in_manifest.map_or(parent["status"]["parts"].clone(), |json| json.parse().unwrap());
+        for member in items(&members) {
+            let (kind, name) = (text(&member["kind"]), text(member.get("name").unwrap_or(&member["metadata"]["name"])));
             judged.push((format!("{kind}/{namespace}/{name}"), self.health(member, namespace, name)));
             self.add_members(kind, namespace, name, judged);
         }

@@ -9,8 +9,9 @@ use readygate_tests::objects::{bare, named, selected};
 use readygate_tests::*;
 
 use super::actor::Actor;
+use super::releases::RELEASE;
 use super::seesaw;
-use super::specs::{NAMES, SETS, SETTLE_FOR, pick};
+use super::specs::{NAMES, SETS, SETTLE_FOR, pick, release_target};
 use super::world::SEESAW_NAMESPACES;
 use crate::json::with;
 
@@ -31,7 +32,7 @@ impl Waiter {
         let (name, set) = (pick(&mut self.rng, &NAMES), pick(&mut self.rng, &SETS));
         let over = |target, extra| json!({"targets": [with(target, extra)]});
         let all_named = |kinds: &[&str]| kinds.iter().map(|kind| named(kind, name)).collect::<Value>();
-        match self.rng.u8(..10) {
+        match self.rng.u8(..12) {
             0..3 => {
                 let (name, namespace) = (seesaw::NAME, SEESAW_NAMESPACES[0]);
                 let targets = ["Widget", "Gadget"].map(|kind| with(named(kind, name), json!({"namespace": namespace})));
@@ -52,6 +53,8 @@ impl Waiter {
                 over(selected("Widget", "set", set), json!({"minReady": 2})),
             ),
             8 => (format!("gadget/{name} --for=delete"), over(named("Gadget", name), json!({"absent": true}))),
+            9 => (format!("--helm-release {RELEASE}"), over(release_target(), json!({}))),
+            10 => (format!("service/{name} --deep"), over(named("Service", name), json!({"deep": true}))),
             _ => ("rgate/gate-0".to_owned(), over(named("ReadinessGate", "gate-0"), json!({}))),
         }
     }
@@ -79,7 +82,7 @@ impl Actor for Waiter {
 
     /// It comes after the other actors, so its wait must pass.
     fn make_everything_ready(&mut self) -> Result<()> {
-        self.run("widget,gadget,deploy,dial,stack --all --deep", "60s").success();
+        self.run("widget,gadget,deploy,dial,stack,service --all --deep", "60s").success();
         Ok(())
     }
 }

@@ -17,7 +17,8 @@ pub const AGGREGATED_GROUP: &str = "samples.test.readygate.dev";
 /// The service account that gates name to look into another namespace.
 pub const ACCOUNT: &str = "reader";
 /// The second API server's links to etcd: those that lag, and the one that is held.
-pub const LAGGING_LINKS: [&str; 3] = ["apps/deployments", "batch/jobs", "/namespaces"];
+pub const LAGGING_LINKS: [&str; 5] =
+    ["apps/deployments", "batch/jobs", "/namespaces", "/secrets", "discovery.k8s.io/endpointslices"];
 pub const HELD_LINK: &str = "/configmaps";
 
 /// Who serves a namespace's gates.
@@ -75,7 +76,8 @@ impl World {
         remote_proxy.send_to(&second_server);
 
         let serving = |setup: OperatorSetup, shard: Shard| {
-            setup.namespaces(shard.namespaces()).args(["--scheduling-gates"]).chart_value("schedulingGates=true")
+            let setup = setup.namespaces(shard.namespaces()).args(["--scheduling-gates", "--allow-helm-releases"]);
+            setup.chart_value("schedulingGates=true").chart_value("allowHelmReleases=true")
         };
         let elected =
             |setup: OperatorSetup| serving(setup, Shard::Paired).elected().args(["--lease-duration", "4s"]).unready();
@@ -99,7 +101,7 @@ impl World {
     }
 
     pub fn set_accounts_may_read(&self, shard: Shard, allowed: bool) -> Result<()> {
-        let groups = [GROUP, "", "apps", "batch", "readygate.dev"];
+        let groups = [GROUP, "", "apps", "batch", "discovery.k8s.io", "readygate.dev"];
         let rule = json!({"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list", "watch"]});
         let rules = if allowed { json!([rule]) } else { json!([]) };
         for namespace in shard.namespaces() {

@@ -5,20 +5,27 @@ use std::time::{Duration, Instant};
 
 use readygate_tests::{Entry, GateStatus, State, Value};
 
+use crate::fault_run::crash_loop::CRASH_LOOP;
 use crate::fault_run::objects::{Health, REMOVABLE_KIND, health_of};
 use crate::fault_run::truth::{Assumption, Expected, Truth, plural};
+use crate::fault_run::world::Shard;
 use crate::json::{items, text};
 
 /// No gate may open on evidence older than the time for which it may stay open without sight.
 const OLDEST_EVIDENCE: Duration = Duration::from_secs(30);
 /// The server stamps a write a moment before etcd stores it.
 const STAMP_TO_STORE: Duration = Duration::from_secs(1);
+/// A workload that was seen crashing must stay ready for 10 s. The write that shows the crash may have taken the rest.
+const CRASH_FREE: Duration = Duration::from_secs(7);
 /// The feature of a gate over an object that had to settle.
 const SETTLING: &str = "settling";
 
 /// Words in a spec, each for a feature that the run must put to the test. A Dial's HealthRule changes.
-pub const FEATURES: [&str; 16] = [
+pub const FEATURES: [&str; 19] = [
     "ReadinessGate",
+    "Release",
+    "Service",
+    CRASH_LOOP,
     "Job",
     "Dial",
     "Latch",
@@ -48,6 +55,8 @@ pub struct Gate {
     stable_until: Option<Instant>,
     pub has_had_failure: bool,
     job: JobHistory,
+    /// When a status last named a crash loop. Only kept where the operator is never killed or cut off.
+    crash_named: Option<Instant>,
     /// Since when it has been open over a target that is not ready.
     pub overdue_since: Option<Instant>,
 }
@@ -76,6 +85,7 @@ impl Gate {
             stable_until: None,
             has_had_failure: false,
             job: JobHistory::default(),
+            crash_named: None,
             overdue_since: None,
         };
         // A gate that comes back with a restore has its memory in its status.
@@ -87,6 +97,11 @@ impl Gate {
     /// For a write that leaves the spec alone.
     pub fn store(&mut self, write: &Entry) {
         self.status = status_of(write);
+        let names_crash = self.status.blockers().iter().any(|blocker| blocker["reason"] == CRASH_LOOP);
+        if names_crash && self.status.generation() == self.generation() && Shard::of(self.namespace()) == Shard::Remote
+        {
+            self.crash_named = Some(write.not_before);
+        }
         self.stored = write.object.clone().unwrap();
         let of_last_job = self.finished_job().filter(|(uid, _)| **uid == self.job.last_uid);
         self.job.recorded = of_last_job.map(|(_, ending)| ending).or(self.job.recorded);
@@ -127,6 +142,9 @@ impl Gate {
             }
             None => Some("its targets were never ready together in this generation"),
             Some(then) if at - then > OLDEST_EVIDENCE => Some("its targets were last ready together too long ago"),
+            Some(_) if self.crash_named.is_some_and(|named| at - named < CRASH_FREE) => {
+                Some("it opened between two crashes of a workload that it had seen crashing")
+            }
             Some(_) => None,
         }
     }

@@ -6,6 +6,7 @@ use readygate_tests::objects::{gate, named};
 use readygate_tests::*;
 
 use super::Checker;
+use crate::fault_run::crash_loop::CRASH_LOOP;
 use crate::fault_run::objects::dial_rule;
 use crate::fault_run::world::Shard;
 use crate::json::with;
@@ -21,6 +22,8 @@ enum Step {
     Write(State),
     /// The same, with a history of closings that began and ended in these seconds. 0 is no end.
     Tell(State, &'static [(i64, i64)]),
+    /// A closed status whose blocker is in a crash loop.
+    NameCrash,
     /// Creates a Pod that the gate holds, with this revision unless it is empty.
     Hold(&'static str),
     Release,
@@ -90,6 +93,11 @@ fn check_in(namespace: &str, spec: Value, steps: &[Step]) -> Checker {
                 }
                 ("readinessgates", "g", stored.clone())
             }
+            NameCrash => {
+                stored["status"] = stand_in_status(&stored, State::Waiting, "");
+                stored["status"]["blockers"] = json!([{"kind": "Widget", "name": "a", "reason": CRASH_LOOP}]);
+                ("readinessgates", "g", stored.clone())
+            }
             Pass(seconds) | Outage(seconds) => {
                 let span = at..at + Duration::from_secs(seconds);
                 at = span.end;
@@ -144,6 +152,14 @@ fn a_ready_is_false_until_settle_for_after_an_edit_that_nothing_proves() {
     assert_eq!(false_readys(&[Dial(1), Dial(2), NewGeneration, Pass(1), OPEN]), 1);
     assert_eq!(false_readys(&[Dial(1), Dial(2), Pass(2), NewGeneration, Pass(1), OPEN]), 0);
     assert_eq!(false_readys(&[Dial(1), NewGeneration, Dial(2), OPEN]), 0);
+}
+
+#[test]
+fn a_ready_is_false_soon_after_a_status_that_named_a_crash_loop() {
+    let false_readys = |seconds| {
+        check_in("remote-1", json!({}), &[NewGeneration, B, NameCrash, A, Pass(seconds), OPEN]).false_readys.len()
+    };
+    assert_eq!((false_readys(2), false_readys(10)), (1, 0));
 }
 
 #[test]
