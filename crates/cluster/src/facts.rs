@@ -25,7 +25,12 @@ pub(crate) struct FactFinder {
 
 impl FactFinder {
     pub fn new(cluster: Cluster) -> Self {
-        Self { discovery: Discovery::new(cluster.clone()), cluster, schemas: TtlCache::new(), classes: TtlCache::new() }
+        Self {
+            discovery: Discovery::new(cluster.clone()),
+            cluster,
+            schemas: TtlCache::default(),
+            classes: TtlCache::default(),
+        }
     }
 
     /// `None` if the fact cannot be had now.

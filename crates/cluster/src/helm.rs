@@ -27,7 +27,7 @@ pub(crate) struct HelmRecords {
 
 impl HelmRecords {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, releases: TtlCache::new() }
+        Self { context, releases: TtlCache::default() }
     }
 
     pub async fn release(

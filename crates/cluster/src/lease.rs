@@ -5,43 +5,47 @@
 
 use std::time::Duration;
 
-use http::header::DATE;
-use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::coordination::v1::Lease;
-use kube::Resource as _;
-use readygate_api::Reason;
+use kube::Api;
 use readygate_engine::provider::LeaseState;
 
-use crate::audience::Audience;
 use crate::client::{ApiError, Cluster, escape};
+use crate::ttl_cache::TtlCache;
 
 /// A renewal that was this old when it was stored is no renewal, but a Lease that was restored from a backup.
 const MAX_CLOCK_LAG: SignedDuration = SignedDuration::from_mins(5);
 /// How long one read of a Lease serves all who ask, unless the Lease expires sooner.
 const TTL: Duration = Duration::from_secs(1);
 
-/// `reference` is `namespace/name`. Also returns for how long the answer may be used again.
-pub(crate) async fn read(cluster: &Cluster, reference: &str, audience: Audience) -> (LeaseState, Duration) {
+/// Each answer is kept with the time for which it may be used again.
+#[derive(Default)]
+pub(crate) struct Leases(TtlCache<String, Result<(LeaseState, Duration), ApiError>>);
+
+impl Leases {
+    /// `reference` is `namespace/name`.
+    pub async fn state(&self, cluster: &Cluster, reference: &str) -> Result<LeaseState, ApiError> {
+        let ttl = |answer: &Result<(LeaseState, Duration), _>| answer.as_ref().map_or(TTL, |(_, ttl)| *ttl);
+        match self.0.get(reference.to_owned(), ttl, |_| read(cluster, reference)).await {
+            Ok((state, _)) => Ok(state),
+            Err(error) if error.code() == Some(404) => Ok(LeaseState::Lapsed("does not exist".to_owned())),
+            Err(error) if error.code() == Some(403) => Ok(LeaseState::Forbidden),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+async fn read(cluster: &Cluster, reference: &str) -> Result<(LeaseState, Duration), ApiError> {
     let is_name = |part: &str| part.starts_with(|first: char| first.is_ascii_alphanumeric());
     let Some((namespace, name)) = reference.split_once('/').filter(|(space, name)| is_name(space) && is_name(name))
     else {
-        return (LeaseState::Lapsed("cannot exist".to_owned()), TTL);
+        return Ok((LeaseState::Lapsed("cannot exist".to_owned()), TTL));
     };
-    let path = format!("{}/{}", Lease::url_path(&(), Some(&escape(namespace))), escape(name));
-    let answer = cluster.get(&path, "application/json").await.and_then(|(headers, body)| {
-        let date = headers.get(DATE).and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
-        let (lease, now) = (serde_json::from_slice(&body)?, date.unwrap_or_else(Timestamp::now));
-        let state = state_of(&lease, now);
-        let is_lasting = state == state_of(&lease, now.checked_add(TTL).unwrap_or(now));
-        Ok((state, if is_lasting { TTL } else { Duration::ZERO }))
-    });
-    let unread = |error: ApiError| match error.code() {
-        Some(404) => LeaseState::Lapsed("does not exist".to_owned()),
-        Some(403) => LeaseState::Forbidden,
-        _ => LeaseState::Unreadable(audience.error(&format!("read the Lease {reference}"), &error, Reason::Unverified)),
-    };
-    answer.unwrap_or_else(|error| (unread(error), TTL))
+    let lease = Api::<Lease>::namespaced(cluster.client(), &escape(namespace)).get(&escape(name)).await?;
+    let now = cluster.server_time();
+    let state = state_of(&lease, now);
+    let is_lasting = state == state_of(&lease, now.checked_add(TTL).unwrap_or(now));
+    Ok((state, if is_lasting { TTL } else { Duration::ZERO }))
 }
 
 fn state_of(lease: &Lease, now: Timestamp) -> LeaseState {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use readygate_engine::access::{Permission, Read, Requirement, Review};
+use readygate_engine::access::{Permission, Read, Requirement};
 use readygate_engine::{Plan, Resource, Settings};
 use readygate_evidence::{ListRequest, Lister, MAX_LISTED};
 use serde_json::Value;
@@ -110,14 +110,12 @@ impl CauseReader {
 impl PlanLister {
     async fn may_list(&self, resource: &Arc<Resource>, namespace: Option<&str>) -> bool {
         let Some(tenancy) = &self.reader.settings.tenancy else { return true };
-        let read = Read { resource, namespace, name: None, is_for_helm: false };
+        let read = Read::list(resource, namespace);
         match tenancy.requirement(&self.home, self.account.as_ref(), read) {
             Requirement::None => true,
             Requirement::Refused(_) => false,
             Requirement::Review(account) => {
-                let review =
-                    Review { account, resource: resource.clone(), namespace: namespace.map(Arc::from), name: None };
-                self.reader.reviewer.review(&review, Some(&Permission::Granted)).await == Permission::Granted
+                self.reader.reviewer.review(&read.by(&account), Some(&Permission::Granted)).await == Permission::Granted
             }
         }
     }

@@ -24,7 +24,7 @@ pub(crate) struct OwnAccess {
 
 impl OwnAccess {
     pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, answers: TtlCache::new() }
+        Self { cluster, answers: TtlCache::default() }
     }
 
     /// Asks about the whole cluster first, since that answer serves every namespace.

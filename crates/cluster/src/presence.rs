@@ -19,7 +19,7 @@ pub(crate) struct Presence {
 
 impl Presence {
     pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, answers: TtlCache::new(), in_flight: Semaphore::new(MAX_IN_FLIGHT) }
+        Self { cluster, answers: TtlCache::default(), in_flight: Semaphore::new(MAX_IN_FLIGHT) }
     }
 
     /// `ttl` says for how long a yes or a no is reused. It lists, since the operator may get next to nothing.

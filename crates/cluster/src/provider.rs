@@ -1,15 +1,12 @@
 //! Gives the engine what it asks of the outside world, from one cluster.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use readygate_api::Reason;
 use readygate_engine::discovery::Discovered;
-use readygate_engine::provider::{
-    Answer, Compiled, Judged, LeaseState, Lookup, OtherCluster, Provider, RulesFreshness, VerdictRequest,
-};
+use readygate_engine::provider::{Answer, Lookup, OtherCluster, Provider, RulesFreshness, VerdictRequest};
 use readygate_engine::source::{Confirmation, Requests, SourceKey, Supply, Updates, observe};
 use readygate_engine::{Engine, KindRef, Plan, ReadError, Settings, Tenant, TypeName, group_of};
 use readygate_evidence::Lister;
@@ -26,14 +23,14 @@ use crate::discovery::Discovery;
 use crate::facts::FactFinder;
 use crate::helm::HelmRecords;
 use crate::job_events::completed_job;
+use crate::lease::Leases;
 use crate::lister::CauseReader;
 use crate::own_access::OwnAccess;
 use crate::presence::{ANSWER_TTL, Presence};
 use crate::rule_store::RuleStore;
+use crate::sources;
 use crate::sources::watch::{InformerCounts, Informers};
 use crate::tenant::Tenants;
-use crate::ttl_cache::TtlCache;
-use crate::{lease, sources};
 
 pub struct ClusterProvider {
     context: Arc<Context>,
@@ -42,7 +39,7 @@ pub struct ClusterProvider {
     own_access: OwnAccess,
     informers: Arc<Informers>,
     reviewer: Arc<Reviewer>,
-    leases: TtlCache<String, (LeaseState, Duration)>,
+    leases: Leases,
     helm_records: HelmRecords,
     causes: Arc<CauseReader>,
     others: Vec<OtherCluster>,
@@ -74,7 +71,7 @@ impl ClusterProvider {
             causes: Arc::new(CauseReader::new(cluster.clone(), reviewer.clone(), settings)),
             own_access: OwnAccess::new(cluster.clone()),
             presence: Presence::new(cluster),
-            leases: TtlCache::new(),
+            leases: Leases::default(),
             helm_records: HelmRecords::new(context.clone()),
             context,
             discovery,
@@ -122,67 +119,19 @@ impl Provider for ClusterProvider {
         }
     }
 
-    fn look_up(self: Arc<Self>, lookup: Lookup, previous: Option<Answer>) -> BoxFuture<'static, Answer> {
+    fn look_up(
+        self: Arc<Self>,
+        lookup: Lookup,
+        previous: Option<Answer>,
+    ) -> BoxFuture<'static, Result<Answer, ReadError>> {
         async move {
-            match lookup {
-                Lookup::Kind { kind, at_any_version } => {
-                    match (self.discover(&kind, at_any_version, previous.is_some()).await, previous) {
-                        // An outage says nothing about a kind that was served. Its reads will tell of it.
-                        (Err(_), Some(served @ Answer::Kind(Ok(Discovered::Served(_))))) => served,
-                        (answer, _) => Answer::Kind(answer.map_err(|error| self.discovery_error(&kind, &error))),
-                    }
-                }
-                Lookup::Lookalikes { api_version, kind } => {
-                    match (self.discovery.lookalikes(&api_version, &kind, previous.is_some()).await, previous) {
-                        // An outage shows in the lookup of the kind itself.
-                        (Err(_), Some(known @ Answer::Lookalikes(Ok(_)))) => known,
-                        (answer, _) => Answer::Lookalikes(answer.map_err(|error| {
-                            self.context.audience.error("list its kinds", &error, Reason::ApiUnavailable)
-                        })),
-                    }
-                }
-                Lookup::Presence { resource, namespace, selector } => {
-                    let collection = Collection::new(&resource, namespace.as_deref()).selecting(&selector);
-                    Answer::Presence(self.presence.has_any(&collection, |_| ANSWER_TTL).await.ok())
-                }
-                Lookup::Access(review) => {
-                    let previous =
-                        if let Some(Answer::Access(permission)) = &previous { Some(permission) } else { None };
-                    Answer::Access(self.reviewer.review(&review, previous).await)
-                }
-                Lookup::OwnAccess { resource, namespace } => {
-                    match (self.own_access.may_list(resource, namespace).await, previous) {
-                        // An outage shows in the reads themselves.
-                        (Err(_), Some(known @ Answer::OwnAccess(Ok(_)))) => known,
-                        (answer, _) => Answer::OwnAccess(answer.map_err(|error| {
-                            self.context.audience.error("ask what it may list", &error, Reason::ApiUnavailable)
-                        })),
-                    }
-                }
-                Lookup::CompletedJob(key) => Answer::CompletedJob(completed_job(&self.context.cluster, &key).await),
-                Lookup::Criteria(tenant, options) => {
-                    tokio::task::yield_now().await;
-                    Answer::Criteria(self.context.tenants.run(&tenant, move || Compiled::of(&options)).await)
-                }
-                Lookup::Verdict(tenant, VerdictRequest { object, check, rules }) => {
-                    let keeps_details = self.context.settings.keeps_details;
-                    let judge = move || observe(&object, &check, &rules, &Facts::default(), keeps_details);
-                    Answer::Verdict(Judged(Arc::new(self.context.tenants.run(&tenant, judge).await)))
-                }
-                Lookup::Lease(name) => Answer::Lease(
-                    self.leases
-                        .get(
-                            name.clone(),
-                            |(_, ttl)| *ttl,
-                            |_| lease::read(&self.context.cluster, &name, self.context.audience),
-                        )
-                        .await
-                        .0,
-                ),
-                Lookup::Descent(ancestry, commit) => Answer::Descent(ancestry.0(commit).await),
-                Lookup::HelmRelease { driver, key, version, with_specs } => {
-                    Answer::HelmRelease(self.helm_records.release(driver, key, version, with_specs).await)
-                }
+            match (self.answer(lookup, previous.as_ref()).await, previous) {
+                // An outage says nothing against these. It shows in the reads that follow from them.
+                (
+                    Err(_),
+                    Some(known @ (Answer::Kind(Discovered::Served(_)) | Answer::Lookalikes(_) | Answer::OwnAccess(_))),
+                ) => Ok(known),
+                (answer, _) => answer,
             }
         }
         .boxed()
@@ -214,12 +163,53 @@ impl Provider for ClusterProvider {
 }
 
 impl ClusterProvider {
-    fn discovery_error(&self, kind: &KindRef, error: &ApiError) -> ReadError {
-        let doing = match kind {
-            KindRef::Exact { api_version, .. } => format!("look up the kinds of {api_version}"),
-            KindRef::Type(name) => format!("look up the type {}", name.text),
-        };
-        self.context.audience.error(&doing, error, Reason::ApiUnavailable)
+    async fn answer(&self, lookup: Lookup, previous: Option<&Answer>) -> Result<Answer, ReadError> {
+        let Context { cluster, tenants, audience, settings, .. } = &*self.context;
+        let cannot = |doing: &str, error: ApiError| audience.error(doing, &error, Reason::ApiUnavailable);
+        Ok(match lookup {
+            Lookup::Kind { kind, at_any_version } => {
+                let discovered = self.discover(&kind, at_any_version, previous.is_some()).await;
+                Answer::Kind(discovered.map_err(|error| match &kind {
+                    KindRef::Exact { api_version, .. } => cannot(&format!("look up the kinds of {api_version}"), error),
+                    KindRef::Type(name) => cannot(&format!("look up the type {}", name.text), error),
+                })?)
+            }
+            Lookup::Lookalikes { api_version, kind } => {
+                let found = self.discovery.lookalikes(&api_version, &kind, previous.is_some()).await;
+                Answer::Lookalikes(found.map_err(|error| cannot("list its kinds", error))?)
+            }
+            Lookup::Presence { resource, namespace, selector } => {
+                let collection = Collection::new(&resource, namespace.as_deref()).selecting(&selector);
+                Answer::Presence(self.presence.has_any(&collection, |_| ANSWER_TTL).await.ok())
+            }
+            Lookup::Access(review) => {
+                let previous = previous.and_then(|answer| answer.clone().try_into().ok());
+                Answer::Access(self.reviewer.review(&review, previous.as_ref()).await)
+            }
+            Lookup::OwnAccess { resource, namespace } => {
+                let is_allowed = self.own_access.may_list(resource, namespace).await;
+                Answer::OwnAccess(is_allowed.map_err(|error| cannot("ask what it may list", error))?)
+            }
+            Lookup::CompletedJob(key) => Answer::CompletedJob(completed_job(cluster, &key).await),
+            Lookup::Criteria(tenant, options) => {
+                tokio::task::yield_now().await;
+                tenants.run(&tenant, move || Answer::compiled(&options)).await
+            }
+            Lookup::Verdict(tenant, VerdictRequest { object, check, rules }) => {
+                let keeps_details = settings.keeps_details;
+                let judge = move || observe(&object, &check, &rules, &Facts::default(), keeps_details);
+                Answer::Verdict(Arc::new(tenants.run(&tenant, judge).await).into())
+            }
+            Lookup::Lease(name) => {
+                let state = self.leases.state(cluster, &name).await;
+                let doing = format!("read the Lease {name}");
+                Answer::Lease(state.map_err(|error| audience.error(&doing, &error, Reason::Unverified))?)
+            }
+            Lookup::Descent(ancestry, commit) => Answer::Descent(ancestry.0(commit).await),
+            Lookup::HelmRelease { driver, key, version, with_specs } => {
+                Answer::HelmRelease(self.helm_records.release(driver, key, version, with_specs).await?)
+            }
+        })
     }
 
     async fn discover(&self, kind: &KindRef, at_any_version: bool, refresh: bool) -> Result<Discovered, ApiError> {

@@ -24,11 +24,13 @@ struct Slots<K, V> {
     swept: Instant,
 }
 
-impl<K: Eq + Hash, V: Clone> TtlCache<K, V> {
-    pub fn new() -> Self {
+impl<K, V> Default for TtlCache<K, V> {
+    fn default() -> Self {
         Self { slots: Mutex::new(Slots { by_key: HashMap::new(), swept: Instant::now() }) }
     }
+}
 
+impl<K: Eq + Hash, V: Clone> TtlCache<K, V> {
     pub fn len(&self) -> usize {
         self.slots.lock().by_key.len()
     }

@@ -90,7 +90,21 @@ impl Account {
     }
 }
 
-impl Read<'_> {
+impl<'a> Read<'a> {
+    /// A list of any objects but Helm's records.
+    pub fn list(resource: &'a Arc<Resource>, namespace: Option<&'a str>) -> Self {
+        Self { resource, namespace, name: None, is_for_helm: false }
+    }
+
+    pub fn in_all_namespaces(self) -> Self {
+        Self { namespace: None, name: None, ..self }
+    }
+
+    pub fn by(&self, account: &Account) -> Review {
+        let (namespace, name) = (self.namespace.map(Arc::from), self.name.map(Arc::from));
+        Review { account: account.clone(), resource: self.resource.clone(), namespace, name }
+    }
+
     pub fn denial(&self, Account { namespace, name }: &Account) -> Arc<Judgement> {
         let message = format!("the gate's account {namespace}/{name} may not {}", self.right_to_add());
         placeholder(Verdict::Unknown, Reason::AccountForbidden, &message)

@@ -8,7 +8,6 @@
 //! It has no client: all that it needs from outside comes through `provider`.
 
 pub mod access;
-mod ancestry;
 pub mod discovery;
 mod engine;
 mod evaluation;
@@ -29,7 +28,6 @@ pub mod source;
 mod status;
 mod url;
 
-pub use ancestry::{Ancestry, Descent};
 pub use discovery::{TypeName, WELL_KNOWN, WellKnown, group_of};
 pub use engine::Engine;
 pub use evaluation::Evaluation;
@@ -38,8 +36,8 @@ pub use machine::{MAX_STALENESS, Outcome, Timings};
 pub use object::{ObjectId, ObjectState, Via};
 pub use placeholder::{ReadError, Severity};
 pub use plan::{
-    Effect, Exception, Expectation, KindRef, Namespaces, Objects, Pattern, Plan, Target, TargetCompiler,
-    WhenKindMissing,
+    Ancestry, Descent, Effect, Exception, Expectation, KindRef, Namespaces, Objects, Pattern, Plan, Target,
+    TargetCompiler, WhenKindMissing,
 };
 pub use provider::Tenant;
 pub use resource::Resource;

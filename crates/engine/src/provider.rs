@@ -1,9 +1,9 @@
 //! All that an evaluation asks of the outside world. A cluster provides it, and in tests a script does.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use by_address::ByAddress;
+use derive_more::TryInto;
 use futures::future::BoxFuture;
 use readygate_evidence::Lister;
 use readygate_health::{Criteria, Options, Rules};
@@ -12,10 +12,9 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::Instant;
 
 use crate::access::{Permission, Review};
-use crate::ancestry::{Ancestry, Descent};
 use crate::discovery::{Discovered, Lookalike};
 use crate::placeholder::ReadError;
-use crate::plan::{KindRef, Plan};
+use crate::plan::{Ancestry, Descent, KindRef, Plan};
 use crate::resource::Resource;
 use crate::source::{Check, Confirmation, Key, ObjectSelector, Observation, Requests, SourceKey, Updates};
 
@@ -26,8 +25,12 @@ pub trait Provider: Send + Sync {
     /// The task of one source. The evaluation spawns it, and aborts it when it needs it no more.
     fn source(&self, key: SourceKey, tenant: Tenant, requests: Requests, updates: Updates) -> BoxFuture<'static, ()>;
 
-    /// `previous` is this evaluation's last answer to the same lookup.
-    fn look_up(self: Arc<Self>, lookup: Lookup, previous: Option<Answer>) -> BoxFuture<'static, Answer>;
+    /// `previous` is this evaluation's last answer to the same lookup, unless that failed.
+    fn look_up(
+        self: Arc<Self>,
+        lookup: Lookup,
+        previous: Option<Answer>,
+    ) -> BoxFuture<'static, Result<Answer, ReadError>>;
 
     /// The rules in force. `None` until the HealthRules have been read.
     fn rules(&self) -> watch::Receiver<Option<Arc<Rules>>>;
@@ -65,7 +68,7 @@ pub(crate) fn provider_of<'a>(home: &'a Arc<dyn Provider>, cluster: &ClusterName
 }
 
 /// A question whose answer no watch brings, so that the resolver has to ask, and to ask again.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Lookup {
     Kind {
         kind: KindRef,
@@ -108,22 +111,23 @@ pub enum Lookup {
     },
 }
 
-#[derive(Clone, PartialEq)]
+/// One for each `Lookup`.
+#[derive(Clone, PartialEq, TryInto)]
 pub enum Answer {
-    Kind(Result<Discovered, ReadError>),
-    Lookalikes(Result<Vec<Lookalike>, ReadError>),
+    Kind(Discovered),
+    Lookalikes(Vec<Lookalike>),
     /// `None` if that cannot be read.
     Presence(Option<bool>),
     Access(Permission),
-    OwnAccess(Result<bool, ReadError>),
+    OwnAccess(bool),
     /// Its UID.
     CompletedJob(Option<String>),
     Criteria(Compiled),
-    Verdict(Judged),
+    Verdict(Same<Observation>),
     Lease(LeaseState),
     Descent(Descent),
     /// A `helm.sh/v1` `Release`, or `None` if the record has gone.
-    HelmRelease(Result<Option<Arc<Value>>, ReadError>),
+    HelmRelease(Option<Arc<Value>>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +136,6 @@ pub enum LeaseState {
     /// Says how, in words that follow the Lease's name.
     Lapsed(String),
     Forbidden,
-    Unreadable(ReadError),
 }
 
 #[derive(Clone, Default)]
@@ -144,70 +147,21 @@ pub struct RulesFreshness {
     pub is_forbidden: bool,
 }
 
+/// A shared value that is equal only to its own clones, so that comparing it costs nothing.
+pub type Same<T> = ByAddress<Arc<T>>;
+
 /// The criteria, or why their expressions do not compile.
-#[derive(Clone)]
-pub struct Compiled(pub Result<Arc<Criteria>, String>);
+pub type Compiled = Result<Same<Criteria>, String>;
 
-impl Compiled {
-    pub fn of(options: &Options) -> Self {
-        Self(Criteria::compile(options).map(Arc::new).map_err(|error| error.to_string()))
-    }
-}
-
-/// Options are compiled once, so there is never a second answer to compare.
-impl PartialEq for Compiled {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
-    }
-}
-
-/// Two are the same request if they hold the same allocations.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct VerdictRequest {
-    pub object: Arc<Value>,
+    pub object: Same<Value>,
     pub check: Check,
-    pub rules: Arc<Rules>,
-}
-
-impl PartialEq for VerdictRequest {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.object, &other.object) && self.check == other.check && Arc::ptr_eq(&self.rules, &other.rules)
-    }
-}
-
-impl Eq for VerdictRequest {}
-
-impl Hash for VerdictRequest {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.object).hash(state);
-    }
-}
-
-impl fmt::Debug for VerdictRequest {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("VerdictRequest").finish_non_exhaustive()
-    }
-}
-
-#[derive(Clone)]
-pub struct Judged(pub Arc<Observation>);
-
-/// A request is answered once, so there is never a second answer to compare.
-impl PartialEq for Judged {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
+    pub rules: Same<Rules>,
 }
 
 impl Answer {
-    /// The question could not be put, so nothing is known.
-    pub fn is_failure(&self) -> bool {
-        match self {
-            Self::Kind(Ok(Discovered::NotServed { unavailable })) => !unavailable.is_empty(),
-            Self::Kind(Err(_)) | Self::Lease(LeaseState::Unreadable(_)) | Self::HelmRelease(Err(_)) => true,
-            Self::OwnAccess(answer) => answer.is_err(),
-            Self::Lookalikes(answer) => answer.is_err(),
-            _ => false,
-        }
+    pub fn compiled(options: &Options) -> Self {
+        Self::Criteria(Criteria::compile(options).map(|it| Arc::new(it).into()).map_err(|error| error.to_string()))
     }
 }

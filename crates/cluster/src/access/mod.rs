@@ -57,7 +57,7 @@ pub(crate) struct Reviewer {
 impl Reviewer {
     pub fn new(cluster: Cluster) -> Self {
         let (accounts, in_flight) = (Presence::new(cluster.clone()), Semaphore::new(MAX_IN_FLIGHT));
-        Self { cluster, answers: TtlCache::new(), accounts, in_flight, rbac: OnceLock::new() }
+        Self { cluster, answers: TtlCache::default(), accounts, in_flight, rbac: OnceLock::new() }
     }
 
     /// A gate with no `previous` answer gets a new one. One that was authorized reuses a grant for 8 s, and ignores a

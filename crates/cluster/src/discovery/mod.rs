@@ -42,7 +42,7 @@ pub(crate) struct Discovery {
 
 impl Discovery {
     pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, indexes: TtlCache::new() }
+        Self { cluster, indexes: TtlCache::default() }
     }
 
     /// `refresh` asks again although the kind was found lately.

@@ -96,7 +96,8 @@ async fn confirm_rules_and_kinds(provider: Arc<dyn Provider>, missing_kinds: Vec
     loop {
         let kinds = join_all(missing_kinds.iter().map(|kind| provider.clone().look_up(kind.clone(), None)));
         let (confirmation, kinds) = join(provider.clone().confirm_rules(evaluation_began), kinds).await;
-        let is_missing = |answer: &Answer| matches!(answer, Answer::Kind(Ok(Discovered::NotServed { unavailable })) if unavailable.is_empty());
+        let is_missing =
+            |answer: &Result<_, _>| *answer == Ok(Answer::Kind(Discovered::NotServed { unavailable: Vec::new() }));
         if confirmation == Confirmation::Confirmed && kinds.iter().all(is_missing) {
             return;
         }

@@ -5,21 +5,22 @@ mod pattern;
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use kube_core::Selector;
 use readygate_api::MinReady;
 use readygate_health::{Manifest, Options, OwnRule};
 use serde_json::Value;
 
-use crate::ancestry::Ancestry;
 use crate::discovery::TypeName;
 use crate::machine::{Resume, Timings};
+use crate::provider::Same;
 use crate::source::Key;
 use crate::url::UrlCheck;
 
 pub use self::gate::TargetCompiler;
 pub use self::pattern::{Effect, Exception, Pattern};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub struct Plan {
     /// The gate's namespace, or the user's.
     pub namespace: Arc<str>,
@@ -45,6 +46,17 @@ pub struct Plan {
     pub(crate) resume: Option<Resume>,
 }
 
+/// Says whether a commit, given as its whole hash in hexadecimal, descends from the plan's revision.
+pub type Ancestry = Same<dyn Fn(String) -> BoxFuture<'static, Descent> + Send + Sync>;
+
+/// Each text is advice for the message of an object that is at the commit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Descent {
+    Later,
+    NotLater(String),
+    Unknown(String),
+}
+
 /// The stored gate that a plan was compiled from.
 #[derive(Clone, Debug)]
 pub(crate) struct GateIdentity {
@@ -60,20 +72,7 @@ pub(crate) struct GateIdentity {
 impl Plan {
     /// A user's wait, with no targets yet.
     pub fn new(namespace: &str) -> Self {
-        Self {
-            namespace: namespace.into(),
-            targets: Vec::new(),
-            stages: Vec::new(),
-            timings: Timings::default(),
-            fail_on: Vec::new(),
-            revision: String::new(),
-            ancestry: None,
-            manifest: None,
-            matches_release_specs: false,
-            exceptions: Vec::new(),
-            gate: None,
-            resume: None,
-        }
+        Self { namespace: namespace.into(), ..Self::default() }
     }
 
     /// The ServiceAccount whose rights a gate reads with.

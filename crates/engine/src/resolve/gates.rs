@@ -14,7 +14,7 @@ use super::resolution::{Position, UnresolvedReason};
 use super::walk::{Obstacle, Parent, Walk};
 use crate::object::ObjectId;
 use crate::placeholder::placeholder;
-use crate::provider::{Answer, LeaseState, Lookup};
+use crate::provider::{LeaseState, Lookup};
 use crate::snapshot::Notice;
 use crate::source::{GateClaim, Key, split_key};
 
@@ -103,21 +103,16 @@ impl Walk<'_> {
         lease: &str,
         claim: &GateClaim,
     ) -> Result<Option<(Verdict, Reason, String)>, Obstacle> {
-        let entry = self.memory.lookups.entry(Lookup::Lease(lease.to_owned()));
-        entry.refresh(Refresh::Every(LEASE_RECHECK));
-        let since = entry.since;
-        match entry.answer.clone() {
-            Some(Answer::Lease(LeaseState::Held)) => {}
-            Some(Answer::Lease(LeaseState::Forbidden)) => self.notice(Notice::LeaseForbidden(lease.to_owned())),
-            Some(Answer::Lease(LeaseState::Lapsed(how))) => {
+        match self.memory.lookups.ask(Lookup::Lease(lease.to_owned()), Refresh::Every(LEASE_RECHECK))? {
+            LeaseState::Held => {}
+            LeaseState::Forbidden => self.notice(Notice::LeaseForbidden(lease.to_owned())),
+            LeaseState::Lapsed(how) => {
                 let message = format!("no operator is answering: the Lease {lease} {how}; {CHECK_OPERATOR}");
                 if claim.state != Some(State::Failed) {
                     return Ok(Some((Verdict::Unknown, Reason::NoOperator, message)));
                 }
                 self.notice(Notice::FailureMayBeStale(gate.clone(), message));
             }
-            Some(Answer::Lease(LeaseState::Unreadable(error))) => return Err(Obstacle::failed(since, error)),
-            _ => return Err(Obstacle::unanswered(since)),
         }
         Ok(None)
     }

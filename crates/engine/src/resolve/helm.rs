@@ -15,7 +15,7 @@ use super::lookups::Refresh;
 use super::query::Query;
 use super::walk::{Handle, Obstacle, Walk};
 use crate::access::Read;
-use crate::provider::{Answer, Judged, Lookup, VerdictRequest};
+use crate::provider::{Lookup, Same, VerdictRequest};
 use crate::resource::Resource;
 use crate::source::{
     Check, Key, ObjectSelector, Observation, Related, Selection, SourceKey, Supply, Teardown, Update, key_of, observe,
@@ -193,8 +193,11 @@ impl Walk<'_> {
         if let Some(known) = known.filter(|known| (known.version, known.rules) == (Some(*version), rules_hash)) {
             return Ok(Some(known));
         }
-        let observation =
-            self.judge(VerdictRequest { object, check: selection.check.clone(), rules: rules.clone() })?;
+        let observation = self.judge(VerdictRequest {
+            object: object.into(),
+            check: selection.check.clone(),
+            rules: rules.clone().into(),
+        })?;
         let generation = i64::try_from(latest.number).unwrap_or(i64::MAX);
         Ok(Some(Observation { version: Some(*version), generation, rules: rules_hash, ..observation }))
     }
@@ -207,15 +210,7 @@ impl Walk<'_> {
         with_specs: bool,
     ) -> Result<Option<Arc<Value>>, Obstacle> {
         let lookup = Lookup::HelmRelease { driver: latest.driver.clone(), key, version: latest.version, with_specs };
-        let entry = self.memory.lookups.entry(lookup);
-        match entry.answer.clone() {
-            Some(Answer::HelmRelease(Ok(release))) => Ok(release),
-            Some(Answer::HelmRelease(Err(error))) => {
-                entry.refresh(Refresh::Soon);
-                Err(Obstacle::failed(entry.since, error))
-            }
-            _ => Err(Obstacle::unanswered(entry.since)),
-        }
+        self.memory.lookups.ask(lookup, Refresh::Never)
     }
 
     /// A walk must not block on a tenant's expression, so that is looked up.
@@ -224,11 +219,8 @@ impl Walk<'_> {
             let VerdictRequest { object, check, rules } = &request;
             return Ok(observe(object, check, rules, &Facts::default(), self.inputs.settings.keeps_details));
         }
-        let entry = self.memory.lookups.entry(Lookup::Verdict(self.inputs.tenant.clone(), request));
-        match &entry.answer {
-            Some(Answer::Verdict(Judged(observation))) => Ok(Observation::clone(observation)),
-            _ => Err(Obstacle::unanswered(entry.since)),
-        }
+        let lookup = Lookup::Verdict(self.inputs.tenant.clone(), request);
+        self.memory.lookups.ask(lookup, Refresh::Never).map(|judged: Same<Observation>| Observation::clone(&judged))
     }
 }
 

@@ -12,7 +12,7 @@ use super::walk::{Obstacle, Walk};
 use crate::discovery::{Discovered, Likeness, Lookalike, group_of};
 use crate::placeholder::{ReadError, Severity, placeholder};
 use crate::plan::{Expectation, KindRef, WhenKindMissing};
-use crate::provider::{Answer, Lookup};
+use crate::provider::Lookup;
 use crate::resource::Resource;
 use crate::snapshot::Misuse;
 
@@ -23,24 +23,17 @@ impl Walk<'_> {
         // An inventory keeps the version that a member was applied at.
         let at_any_version = when_missing == WhenKindMissing::Pass || query.depth > 0;
         let lookup = Lookup::Kind { kind: query.kind.clone(), at_any_version };
-        let entry = self.memory.lookups.entry(lookup.clone());
-        let since = entry.since;
-        let unavailable = match entry.answer.clone() {
-            Some(Answer::Kind(Ok(Discovered::Served(resources)))) => {
+        let unavailable = match self.memory.lookups.ask(lookup.clone(), Refresh::Never)? {
+            Discovered::Served(resources) => {
                 if resources.iter().any(|resource| self.kinds_in_doubt.contains(resource)) {
-                    entry.doubt();
+                    self.memory.lookups.refresh_once(lookup);
                 }
                 resources.iter().try_for_each(|resource| self.check_letter_case(query, resource))?;
                 return Ok(resources);
             }
-            Some(Answer::Kind(Ok(Discovered::NotServed { unavailable }))) => unavailable,
-            Some(Answer::Kind(Err(error))) => {
-                entry.refresh(Refresh::Soon);
-                return Err(Obstacle::failed(since, error));
-            }
-            _ => return Err(Obstacle::unanswered(since)),
+            Discovered::NotServed { unavailable } => unavailable,
         };
-        entry.refresh(Refresh::Soon);
+        let since = self.memory.lookups.refresh(lookup.clone(), Refresh::Soon);
         let names_group = !matches!(query.kind, KindRef::Type(name) if name.qualifier.is_none());
         // An API that is down proves no absence.
         if !unavailable.is_empty() && (names_group || when_missing != WhenKindMissing::Wait) {

@@ -9,13 +9,15 @@ use std::time::Duration;
 
 use readygate_api::Reason;
 use readygate_health::{Options, Verdict};
+use tokio::time::Instant;
 
 use super::lookups::Refresh;
-use super::walk::{Obstacle, Walk};
-use crate::ancestry::Descent;
+use super::resolution::UnresolvedReason;
+use super::walk::Walk;
 use crate::object::ObjectId;
 use crate::placeholder::placeholder;
-use crate::provider::{Answer, Lookup};
+use crate::plan::Descent;
+use crate::provider::Lookup;
 
 /// A commit that could not be fetched may have reached the remote since.
 const ASK_AGAIN: Duration = Duration::from_secs(15);
@@ -31,9 +33,8 @@ impl Walk<'_> {
     pub(super) fn accept_later_commits(&mut self) {
         let Some(ancestry) = &self.plan.ancestry else { return };
         for commit in std::mem::take(&mut self.memory.later_commits.asked) {
-            if self.memory.lookups.entry(Lookup::Descent(ancestry.clone(), commit.clone())).answer
-                == Some(Answer::Descent(Descent::Later))
-            {
+            let lookup = Lookup::Descent(ancestry.clone(), commit.clone());
+            if matches!(self.memory.lookups.ask(lookup, Refresh::Never), Ok(Descent::Later)) {
                 Arc::make_mut(&mut self.memory.later_commits.accepted).insert(commit);
             }
         }
@@ -63,21 +64,23 @@ impl Walk<'_> {
         }
         for (position, id, commit) in found {
             self.memory.later_commits.asked.insert(commit.clone());
-            let entry = self.memory.lookups.entry(Lookup::Descent(ancestry.clone(), commit));
-            match entry.answer.clone() {
-                Some(Answer::Descent(Descent::NotLater(why))) => drop(self.out.hints.insert(id, why)),
-                Some(Answer::Descent(Descent::Unknown(why))) => {
-                    entry.refresh(Refresh::Every(ASK_AGAIN));
+            let lookup = Lookup::Descent(ancestry.clone(), commit);
+            let reason = match self.memory.lookups.ask(lookup.clone(), Refresh::Never) {
+                Ok(Descent::NotLater(why)) => {
                     self.out.hints.insert(id, why);
+                    continue;
                 }
-                // A single look must not end before the answer.
-                _ => {
-                    let reason = Obstacle::unanswered(entry.since).reason;
-                    let judgement =
-                        placeholder(Verdict::Unknown, Reason::Syncing, "asking git about the commit that it is at");
-                    self.add_unresolved(&position, id, judgement, reason);
+                Ok(Descent::Unknown(why)) => {
+                    self.memory.lookups.refresh(lookup, Refresh::Every(ASK_AGAIN));
+                    self.out.hints.insert(id, why);
+                    continue;
                 }
-            }
+                Ok(Descent::Later) => UnresolvedReason::Unread(Instant::now(), None),
+                Err(obstacle) => obstacle.reason,
+            };
+            // A single look must not end before the answer, nor before the object has been judged by it.
+            let judgement = placeholder(Verdict::Unknown, Reason::Syncing, "asking git about the commit that it is at");
+            self.add_unresolved(&position, id, judgement, reason);
         }
     }
 }

@@ -9,6 +9,9 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until};
 
+use super::walk::Obstacle;
+use crate::discovery::Discovered;
+use crate::placeholder::ReadError;
 use crate::provider::{Answer, ClusterName, Lookup, Provider, provider_of};
 
 const AT_ONCE: usize = 16;
@@ -26,26 +29,18 @@ pub(super) enum Refresh {
     Never,
 }
 
-pub(super) struct Entry {
-    pub answer: Option<Answer>,
+type Outcome = Result<Answer, ReadError>;
+
+struct Entry {
+    outcome: Option<Outcome>,
     /// When it was first asked or, if it has been failing, when that began.
-    pub since: Instant,
+    since: Instant,
     refresh: Refresh,
     /// `None` while it is being asked.
     asked_again_from: Option<Instant>,
+    /// It is to be asked once more, at once, whatever later walks want.
     is_in_doubt: bool,
     is_used: bool,
-}
-
-impl Entry {
-    /// Has it asked once more, at once, whatever later walks want.
-    pub fn doubt(&mut self) {
-        self.is_in_doubt = true;
-    }
-
-    pub fn refresh(&mut self, refresh: Refresh) {
-        self.refresh = self.refresh.min(refresh);
-    }
 }
 
 type Asked = (ClusterName, Lookup);
@@ -57,7 +52,7 @@ pub(super) struct Lookups {
     pub cluster: ClusterName,
     /// Each cluster has a limit of its own, so that one that does not answer holds up no other.
     running_in: HashMap<ClusterName, usize>,
-    running: FuturesUnordered<BoxFuture<'static, (Asked, Answer)>>,
+    running: FuturesUnordered<BoxFuture<'static, (Asked, Outcome)>>,
     started: Instant,
 }
 
@@ -73,25 +68,38 @@ impl Lookups {
         }
     }
 
-    /// Also has it asked, if it is new.
-    pub fn entry(&mut self, lookup: Lookup) -> &mut Entry {
-        let entry = self.entries.entry((self.cluster.clone(), lookup)).or_insert_with(|| {
-            let now = Instant::now();
-            Entry {
-                answer: None,
-                since: now,
-                refresh: Refresh::Never,
-                asked_again_from: Some(now),
-                is_in_doubt: false,
-                is_used: true,
+    /// The answer, if it has come. A lookup that has failed is asked again soon, whatever `refresh` says.
+    pub fn ask<T: TryFrom<Answer>>(&mut self, lookup: Lookup, refresh: Refresh) -> Result<T, Obstacle> {
+        let entry = self.entry(lookup);
+        entry.refresh = entry.refresh.min(refresh);
+        match entry.outcome.clone() {
+            Some(Ok(answer)) => answer.try_into().map_err(|_| Obstacle::unanswered(entry.since)),
+            Some(Err(error)) => {
+                entry.refresh = Refresh::Soon;
+                Err(Obstacle::failed(entry.since, error))
             }
-        });
-        entry.is_used = true;
-        entry
+            None => Err(Obstacle::unanswered(entry.since)),
+        }
+    }
+
+    /// For an answer that has turned out to stand in the way. Returns since when it has.
+    pub fn refresh(&mut self, lookup: Lookup, refresh: Refresh) -> Instant {
+        let entry = self.entry(lookup);
+        entry.refresh = entry.refresh.min(refresh);
+        entry.since
+    }
+
+    pub fn refresh_once(&mut self, lookup: Lookup) {
+        self.entry(lookup).is_in_doubt = true;
+    }
+
+    /// For a lookup that takes no time.
+    pub fn answer_in_place(&mut self, lookup: Lookup, answer: impl FnOnce() -> Answer) {
+        self.entry(lookup).outcome.get_or_insert_with(|| Ok(answer()));
     }
 
     pub fn has_answer(&self, lookup: &Lookup) -> bool {
-        self.entries.get(&(self.cluster.clone(), lookup.clone())).is_some_and(|entry| entry.answer.is_some())
+        self.entries.get(&(self.cluster.clone(), lookup.clone())).is_some_and(|entry| entry.outcome.is_some())
     }
 
     pub fn begin_walk(&mut self) {
@@ -126,6 +134,23 @@ impl Lookups {
         }
     }
 
+    /// Also has it asked, if it is new.
+    fn entry(&mut self, lookup: Lookup) -> &mut Entry {
+        let entry = self.entries.entry((self.cluster.clone(), lookup)).or_insert_with(|| {
+            let now = Instant::now();
+            Entry {
+                outcome: None,
+                since: now,
+                refresh: Refresh::Never,
+                asked_again_from: Some(now),
+                is_in_doubt: false,
+                is_used: true,
+            }
+        });
+        entry.is_used = true;
+        entry
+    }
+
     /// Returns when the next one falls due.
     fn start_due(&mut self) -> Option<Instant> {
         let (now, retry) = (Instant::now(), self.retry_interval());
@@ -133,7 +158,7 @@ impl Lookups {
         for (asked @ (cluster, lookup), entry) in &mut self.entries {
             let Some(from) = entry.asked_again_from else { continue };
             let due = match entry.refresh {
-                _ if entry.answer.is_none() || entry.is_in_doubt => from,
+                _ if entry.outcome.is_none() || entry.is_in_doubt => from,
                 Refresh::Soon => from + retry,
                 Refresh::Every(interval) => from + interval,
                 Refresh::Never => continue,
@@ -146,7 +171,9 @@ impl Lookups {
             if *running < AT_ONCE {
                 *running += 1;
                 entry.asked_again_from = None;
-                let answer = provider_of(&self.provider, cluster).clone().look_up(lookup.clone(), entry.answer.clone());
+                entry.is_in_doubt = false;
+                let previous = entry.outcome.clone().and_then(Result::ok);
+                let answer = provider_of(&self.provider, cluster).clone().look_up(lookup.clone(), previous);
                 let asked = asked.clone();
                 self.running.push(answer.map(|answer| (asked, answer)).boxed());
             }
@@ -161,13 +188,18 @@ impl Lookups {
         (usual * (1 + blocking as u32 / 20)).min(SLOWEST_RETRY)
     }
 
-    fn store(&mut self, (asked, answer): (Asked, Answer)) -> bool {
+    fn store(&mut self, (asked, outcome): (Asked, Outcome)) -> bool {
         self.running_in.entry(asked.0.clone()).and_modify(|running| *running -= 1);
         let Some(entry) = self.entries.get_mut(&asked) else { return false };
         entry.asked_again_from = Some(Instant::now());
-        if entry.answer.as_ref().is_some_and(|before| !before.is_failure()) {
+        let was_failing = match &entry.outcome {
+            Some(Ok(Answer::Kind(Discovered::NotServed { unavailable }))) => !unavailable.is_empty(),
+            Some(Ok(_)) => false,
+            Some(Err(_)) | None => true,
+        };
+        if !was_failing {
             entry.since = Instant::now();
         }
-        entry.answer.replace(answer.clone()) != Some(answer)
+        entry.outcome.replace(outcome.clone()) != Some(outcome)
     }
 }

@@ -13,7 +13,7 @@ use super::walk::{Obstacle, Walk};
 use crate::access::Read;
 use crate::discovery::{Likeness, Lookalike};
 use crate::placeholder::placeholder;
-use crate::provider::{Answer, Lookup};
+use crate::provider::Lookup;
 use crate::resource::Resource;
 use crate::source::{ObjectSelector, key_of};
 
@@ -23,16 +23,7 @@ impl Walk<'_> {
     /// The served kinds that resemble this one, closest first.
     pub(super) fn lookalikes(&mut self, api_version: &str, kind: &str) -> Result<Vec<Lookalike>, Obstacle> {
         let lookup = Lookup::Lookalikes { api_version: api_version.to_owned(), kind: kind.to_owned() };
-        let entry = self.memory.lookups.entry(lookup);
-        entry.refresh(Refresh::Every(RECHECK));
-        match entry.answer.clone() {
-            Some(Answer::Lookalikes(Ok(lookalikes))) => Ok(lookalikes),
-            Some(Answer::Lookalikes(Err(error))) => {
-                entry.refresh(Refresh::Soon);
-                Err(Obstacle::failed(entry.since, error))
-            }
-            _ => Err(Obstacle::unanswered(entry.since)),
-        }
+        self.memory.lookups.ask(lookup, Refresh::Every(RECHECK))
     }
 
     /// The lookalike that keeps a missing kind from passing. Where the name alone leaves doubt, the objects decide:
@@ -90,11 +81,6 @@ impl Walk<'_> {
             None => query.selector(namespace),
         };
         let lookup = Lookup::Presence { resource: resource.clone(), namespace: namespace.map(Arc::from), selector };
-        let entry = self.memory.lookups.entry(lookup);
-        entry.refresh(Refresh::Every(RECHECK));
-        match &entry.answer {
-            Some(Answer::Presence(found)) => Ok(*found),
-            _ => Err(Obstacle::unanswered(entry.since)),
-        }
+        self.memory.lookups.ask(lookup, Refresh::Every(RECHECK))
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use k8s_openapi::api::core::v1::Namespace;
 use kube_core::Selector;
 use readygate_api::Reason;
-use readygate_health::{Criteria, Options, Question, Verdict};
+use readygate_health::{Options, Question, Verdict};
 
+use super::lookups::Refresh;
 use super::query::{Choice, Query};
 use super::resolution::{Position, Unresolved, UnresolvedReason};
 use super::walk::{GroupKind, Handle, Obstacle, Parent, Tree, Walk};
@@ -224,7 +225,7 @@ impl Walk<'_> {
             Expectation::Absent { is_deep: false } => return Ok(Check::Absent(Teardown::No)),
             Expectation::Absent { .. } if query.depth == 0 => return Ok(Check::Absent(Teardown::Target)),
             Expectation::Absent { .. } => return Ok(Check::Absent(Teardown::Member)),
-            Expectation::Admitted(object) => return Ok(Check::Admitted(object.clone())),
+            Expectation::Admitted(object) => return Ok(Check::Admitted(object.clone().into())),
             Expectation::Answers(_) => return Ok(Check::Url),
             Expectation::Invalid(problem) => return Err(invalid(Reason::InvalidSpec, problem)),
         };
@@ -240,19 +241,16 @@ impl Walk<'_> {
         Ok(Check::Rules {
             is_deep: is_deep || is_held_set || (group_of(api_version), kind) == ("helm.sh", "Release"),
             has_own_rule: options.rule.is_some(),
-            criteria: self.criteria(options)?.map_err(|error| invalid(Reason::InvalidExpression, &error))?,
+            criteria: self.criteria(&options)?.map_err(|error| invalid(Reason::InvalidExpression, &error))?,
         })
     }
 
-    fn criteria(&mut self, options: Arc<Options>) -> Result<Result<Arc<Criteria>, String>, Obstacle> {
-        let entry = self.memory.lookups.entry(Lookup::Criteria(self.inputs.tenant.clone(), options.clone()));
-        if entry.answer.is_none() && !has_expression(&options) {
-            entry.answer = Some(Answer::Criteria(Compiled::of(&options)));
+    fn criteria(&mut self, options: &Arc<Options>) -> Result<Compiled, Obstacle> {
+        let lookup = Lookup::Criteria(self.inputs.tenant.clone(), options.clone());
+        if !has_expression(options) {
+            self.memory.lookups.answer_in_place(lookup.clone(), || Answer::compiled(options));
         }
-        match &entry.answer {
-            Some(Answer::Criteria(Compiled(criteria))) => Ok(criteria.clone()),
-            _ => Err(Obstacle::unanswered(entry.since)),
-        }
+        self.memory.lookups.ask(lookup, Refresh::Never)
     }
 
     /// `None` stands for all namespaces, or for a kind that has none.
@@ -275,7 +273,7 @@ impl Walk<'_> {
         selector: &Arc<Selector>,
     ) -> Result<Vec<Option<Arc<str>>>, Obstacle> {
         let resource = Resource::of::<Namespace>(false);
-        self.authorize(Read { resource: &resource, namespace: None, name: None, is_for_helm: false })?;
+        self.authorize(Read::list(&resource, None))?;
         let selection = Selection {
             // What is left in a terminating namespace still exists.
             includes_deleting: matches!(query.expectation, Expectation::Absent { .. }),

@@ -13,6 +13,7 @@ use super::meta::{Key, Meta, split_key};
 use super::observation::{JobIdentity, Observation};
 use crate::placeholder;
 use crate::plan::Pattern;
+use crate::provider::Same;
 
 /// Numbers a selection within its source. No number is used twice.
 pub type Slot = u32;
@@ -38,10 +39,11 @@ pub enum ObjectSelector {
     ControlledBy(Arc<str>),
 }
 
-#[derive(Clone)]
+/// The resolver compiles each set of options once, so equal criteria are the same allocation.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Check {
     Rules {
-        criteria: Arc<Criteria>,
+        criteria: Same<Criteria>,
         /// Its inventory is read too.
         is_deep: bool,
         /// The target has a rule of its own, so a gate or a Service means nothing more than any other object.
@@ -49,7 +51,7 @@ pub enum Check {
     },
     /// Any object blocks.
     Absent(Teardown),
-    Admitted(Arc<Value>),
+    Admitted(Same<Value>),
     /// Its source does the judging.
     Url,
     // These are inputs of the resolver, and count towards no target.
@@ -61,7 +63,7 @@ pub enum Check {
 }
 
 /// Whether what is beneath an object has to go with it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Teardown {
     No,
     Target,
@@ -70,8 +72,8 @@ pub enum Teardown {
 }
 
 /// How a named Job ended. The resolver keeps it, so it outlives the Job, the source and a withdrawn right.
-#[derive(Clone, Default)]
-pub struct JobMemory(Arc<Mutex<Option<FinishedJob>>>);
+#[derive(Clone, Default, PartialEq)]
+pub struct JobMemory(Same<Mutex<Option<FinishedJob>>>);
 
 #[derive(Clone)]
 pub(crate) struct FinishedJob {
@@ -151,21 +153,6 @@ impl Check {
     }
 }
 
-/// The resolver compiles each set of options once, so equal criteria are the same allocation.
-impl PartialEq for Check {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Rules { criteria, is_deep, .. }, Self::Rules { criteria: other, is_deep: is_other_deep, .. }) => {
-                Arc::ptr_eq(criteria, other) && is_deep == is_other_deep
-            }
-            (Self::Admitted(object), Self::Admitted(other)) => Arc::ptr_eq(object, other),
-            (Self::Absent(teardown), Self::Absent(other)) => teardown == other,
-            (Self::Input(question), Self::Input(other)) => question == other,
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
-        }
-    }
-}
-
 impl FinishedJob {
     /// For a Job that this process has not seen.
     pub fn removed(uid: String, verdict: Verdict) -> Self {
@@ -186,12 +173,12 @@ impl JobMemory {
     }
 
     pub(crate) fn of(job: FinishedJob) -> Self {
-        Self(Arc::new(Mutex::new(Some(job))))
+        Self(Arc::new(Mutex::new(Some(job))).into())
     }
 
     /// Whether some selection shares it with the resolver.
     pub(crate) fn is_selected(&self) -> bool {
-        Arc::strong_count(&self.0) > 1
+        Arc::strong_count(&self.0.0) > 1
     }
 
     /// Notes how the Job stands. One that had finished keeps its verdict while it is being deleted.
@@ -207,11 +194,5 @@ impl JobMemory {
             }
             _ => *memory = None,
         }
-    }
-}
-
-impl PartialEq for JobMemory {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
     }
 }

@@ -1,6 +1,7 @@
 //! A scripted cluster. Its sources hold what a test delivers to them, and confirm when the test lets them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -19,9 +20,9 @@ use tokio::time::{Instant, sleep};
 use crate::access::Permission;
 use crate::discovery::Discovered;
 use crate::evaluation::Evaluation;
-use crate::placeholder::judgement;
+use crate::placeholder::{ReadError, judgement};
 use crate::plan::Plan;
-use crate::provider::{Answer, Compiled, Lookup, Provider, RulesFreshness, Tenant};
+use crate::provider::{Answer, Lookup, Provider, RulesFreshness, Tenant};
 use crate::resource::Resource;
 use crate::settings::{Budget, Settings, Tenancy};
 use crate::snapshot::Snapshot;
@@ -45,7 +46,8 @@ pub struct Script {
     pub holds_confirmations: watch::Sender<bool>,
     pub confirmations: Mutex<Vec<Extent>>,
     pub first_reads: Mutex<Vec<String>>,
-    rules: watch::Sender<Option<Arc<Rules>>>,
+    pub lookups: AtomicUsize,
+    pub rules: watch::Sender<Option<Arc<Rules>>>,
 }
 
 struct ScriptedSource {
@@ -190,6 +192,10 @@ impl Scene {
 }
 
 impl Script {
+    pub fn doubt_kinds(&self) {
+        self.sources.lock().iter().filter_map(Weak::upgrade).for_each(|it| it.updates.send(Update::KindInDoubt));
+    }
+
     fn deliver(&self, kind: Option<&str>) {
         let sources: Vec<_> = self.sources.lock().iter().filter_map(Weak::upgrade).collect();
         sources
@@ -260,16 +266,16 @@ impl Provider for Cluster {
         source.run(requests).boxed()
     }
 
-    fn look_up(self: Arc<Self>, lookup: Lookup, _: Option<Answer>) -> BoxFuture<'static, Answer> {
+    fn look_up(self: Arc<Self>, lookup: Lookup, _: Option<Answer>) -> BoxFuture<'static, Result<Answer, ReadError>> {
         let answer = match lookup {
-            Lookup::Kind { kind, .. } => Answer::Kind(Ok(match kind.shown() {
+            Lookup::Kind { kind, .. } => Answer::Kind(match kind.shown() {
                 (_, kind) if self.0.missing_kinds.lock().contains(kind) => {
                     Discovered::NotServed { unavailable: Vec::new() }
                 }
                 (api_version, kind) => {
                     Discovered::Served(vec![Resource::new(api_version, kind, &kind.to_lowercase(), true)])
                 }
-            })),
+            }),
             Lookup::Access(review) => {
                 let denied = self.0.denied_namespaces.lock();
                 let is_denied = match review.namespace.as_deref() {
@@ -278,12 +284,14 @@ impl Provider for Cluster {
                 };
                 Answer::Access(if is_denied { Permission::Denied } else { Permission::Granted })
             }
-            Lookup::OwnAccess { resource, .. } => Answer::OwnAccess(Ok(resource.api.group == "test")),
-            Lookup::Criteria(_, options) => Answer::Criteria(Compiled::of(&options)),
-            Lookup::Lookalikes { .. } => Answer::Lookalikes(Ok(Vec::new())),
-            other => panic!("no script for {other:?}"),
+            Lookup::OwnAccess { resource, .. } => Answer::OwnAccess(resource.api.group == "test"),
+            Lookup::Criteria(_, options) => Answer::compiled(&options),
+            Lookup::Lookalikes { .. } => Answer::Lookalikes(Vec::new()),
+            _ => panic!("the script has no answer to this lookup"),
         };
-        ready(answer).boxed()
+        self.0.lookups.fetch_add(1, Ordering::Relaxed);
+        // An answer takes a moment, so that a loop of lookups lets the clock run.
+        sleep(Duration::from_millis(1)).map(|()| Ok(answer)).boxed()
     }
 
     fn rules(&self) -> watch::Receiver<Option<Arc<Rules>>> {

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Event;
 use readygate_health::{Question, Verdict};
 
 use crate::access::Read;
-use crate::provider::{Answer, Lookup};
+use crate::provider::Lookup;
 use crate::resolve::lookups::Refresh;
 use crate::resolve::query::{Choice, Query};
 use crate::resolve::walk::{Handle, Obstacle, Walk};
@@ -57,14 +57,9 @@ impl Walk<'_> {
     /// The UID of the last Job of this name, if it completed.
     fn completed_job(&mut self, key: &Key) -> Result<Option<String>, Obstacle> {
         let (resource, namespace) = (Resource::of::<Event>(true), split_key(key).0);
-        if !self.may_list(Read { resource: &resource, namespace, name: None, is_for_helm: false })? {
+        if !self.may_list(Read::list(&resource, namespace))? {
             return Ok(None);
         }
-        let entry = self.memory.lookups.entry(Lookup::CompletedJob(key.clone()));
-        entry.refresh(Refresh::Every(EVENTS_RECHECK));
-        match &entry.answer {
-            Some(Answer::CompletedJob(uid)) => Ok(uid.clone()),
-            _ => Err(Obstacle::unanswered(entry.since)),
-        }
+        self.memory.lookups.ask(Lookup::CompletedJob(key.clone()), Refresh::Every(EVENTS_RECHECK))
     }
 }

@@ -77,7 +77,7 @@ impl Walk<'_> {
             return None;
         }
         let resource = self.discover(query).ok()?.into_iter().next()?;
-        self.authorize(Read { resource: &resource, namespace, name: None, is_for_helm: false }).ok()?;
+        self.authorize(Read::list(&resource, namespace)).ok()?;
         Some(self.place_input(query, resource, Supply::Watch, Check::Owner))
     }
 

@@ -53,7 +53,7 @@ impl Walk<'_> {
             return;
         }
         let (resource, (namespace, name)) = (Resource::of::<EndpointSlice>(true), split_key(key));
-        let read = Read { resource: &resource, namespace, name: None, is_for_helm: false };
+        let read = Read::list(&resource, namespace);
         let is_allowed = if position.is_optional { self.may_list(read) } else { self.authorize(read).map(|()| true) };
         match is_allowed {
             Ok(true) => {}

@@ -44,14 +44,15 @@ pub fn ancestry(revision: &str) -> Result<Ancestry, GitError> {
     let wanted: Arc<str> = revision.into();
     // Two fetches at once contend for the repository's lock files.
     let turn = Arc::new(Mutex::new(()));
-    Ok(Ancestry(Arc::new(move |commit| {
+    let ancestry = move |commit: String| {
         let (wanted, turn) = (wanted.clone(), turn.clone());
         async move {
             let _turn = turn.lock().await;
             descent(&wanted, &commit).await
         }
         .boxed()
-    })))
+    };
+    Ok(Ancestry::from(Arc::new(ancestry) as Arc<_>))
 }
 
 async fn descent(wanted: &str, commit: &str) -> Descent {
