@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::storage::v1::StorageClass;
-use kube::Api;
 use readygate_engine::Resource;
 use readygate_health::spelling::Name;
 use readygate_health::{BindingMode, Facts, Want};
@@ -50,7 +49,7 @@ impl FactFinder {
     }
 
     async fn binding_mode(&self, name: &str) -> Option<BindingMode> {
-        let class = Api::<StorageClass>::all(self.cluster.client()).get(&escape(name)).await.ok()?;
+        let class = self.cluster.all::<StorageClass>().get(&escape(name)).await.ok()?;
         match class.volume_binding_mode?.as_str() {
             "WaitForFirstConsumer" => Some(BindingMode::WaitForFirstConsumer),
             _ => Some(BindingMode::Immediate),

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::coordination::v1::Lease;
-use kube::Api;
 use readygate_engine::provider::LeaseState;
+use tokio::time::Instant;
 
 use crate::client::{ApiError, Cluster, escape};
 use crate::ttl_cache::TtlCache;
@@ -41,8 +41,10 @@ async fn read(cluster: &Cluster, reference: &str) -> Result<(LeaseState, Duratio
     else {
         return Ok((LeaseState::Lapsed("cannot exist".to_owned()), TTL));
     };
-    let lease = Api::<Lease>::namespaced(cluster.client(), &escape(namespace)).get(&escape(name)).await?;
-    let now = cluster.server_time();
+    let sent = Instant::now();
+    let lease = cluster.namespaced::<Lease>(namespace).get(&escape(name)).await?;
+    // A slow answer must not make the Lease look older than it was.
+    let now = cluster.server_time().saturating_sub(sent.elapsed()).unwrap_or_default();
     let state = state_of(&lease, now);
     let is_lasting = state == state_of(&lease, now.checked_add(TTL).unwrap_or(now));
     Ok((state, if is_lasting { TTL } else { Duration::ZERO }))

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
-use kube::Api;
 use kube::api::PostParams;
 use readygate_engine::Resource;
 
@@ -50,7 +49,7 @@ impl OwnAccess {
         };
         let spec = SelfSubjectAccessReviewSpec { resource_attributes: Some(attributes), ..Default::default() };
         let review = SelfSubjectAccessReview { spec, ..Default::default() };
-        match Api::all(self.cluster.client()).create(&PostParams::default(), &review).await.map_err(ApiError::from) {
+        match self.cluster.all().create(&PostParams::default(), &review).await.map_err(ApiError::from) {
             Ok(review) => Ok(review.status.is_some_and(|status| status.allowed)),
             // A cluster or a proxy may withhold even this question.
             Err(error) if matches!(error.code(), Some(403..=405)) => Ok(false),

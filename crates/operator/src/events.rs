@@ -10,12 +10,11 @@ use k8s_openapi::api::core::v1::ObjectReference;
 use k8s_openapi::api::events::v1::Event;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, ObjectMeta};
 use kube::api::PostParams;
-use readygate_cluster::ApiError;
+use readygate_cluster::{ApiError, Cluster};
 use readygate_health::one_line;
 use tokio::sync::mpsc;
 use tracing::warn;
 
-use crate::client::Client;
 use crate::name::NamespacedName;
 
 const QUEUE_LENGTH: usize = 2048;
@@ -49,7 +48,7 @@ pub struct Events(mpsc::Sender<Box<QueuedEvent>>);
 
 impl Events {
     /// The future sends what is recorded. It ends once `Events` is dropped and the queue is empty.
-    pub fn start(client: Client, identity: &str) -> (Self, impl Future<Output = ()> + use<>) {
+    pub fn start(client: Cluster, identity: &str) -> (Self, impl Future<Output = ()> + use<>) {
         let (sender, mut queue) = mpsc::channel::<Box<QueuedEvent>>(QUEUE_LENGTH);
         let instance = one_line(identity, MAX_INSTANCE_BYTES);
         let sending = stream::poll_fn(move |context| queue.poll_recv(context))
@@ -97,7 +96,7 @@ impl QueuedEvent {
     }
 }
 
-async fn send(client: Client, event: Event) {
+async fn send(client: Cluster, event: Event) {
     let events = client.namespaced::<Event>(event.metadata.namespace.as_deref().unwrap_or_default());
     let mut pauses = RETRY_PAUSES.into_iter();
     while let Err(error) = events.create(&PostParams::default(), &event).await.map_err(ApiError::from) {

@@ -4,26 +4,17 @@ use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, future};
 use kube::Resource;
 use kube::runtime::watcher::Event;
-use readygate_cluster::WatchUpdate;
+use readygate_cluster::{Cluster, WatchUpdate};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tracing::{info, warn};
 
-use crate::client::Client;
 use crate::last_error::LastError;
 use crate::name::Scope;
 
 /// Logs nothing about failures; see [`log_failures`].
-pub fn list_watch<K>(client: &Client, scope: &Scope, labels: Option<&str>) -> BoxStream<'static, WatchUpdate<K>>
-where
-    K: Resource<DynamicType = ()> + DeserializeOwned + Send + 'static,
-{
-    list_watch_where(client, scope, labels, None)
-}
-
-/// The same, with a field selector.
-pub fn list_watch_where<K>(
-    client: &Client,
+pub fn list_watch<K>(
+    client: &Cluster,
     scope: &Scope,
     labels: Option<&str>,
     fields: Option<&str>,
@@ -31,7 +22,7 @@ pub fn list_watch_where<K>(
 where
     K: Resource<DynamicType = ()> + DeserializeOwned + Send + 'static,
 {
-    let updates = client.cluster().list_watch::<K>(scope.as_deref(), labels, fields).filter_map(|update| {
+    let updates = client.list_watch::<K>(scope.as_deref(), labels, fields).filter_map(|update| {
         future::ready(match update {
             WatchUpdate::Event(event) => decode_event(event).map(WatchUpdate::Event),
             WatchUpdate::Fresh { as_of } => Some(WatchUpdate::Fresh { as_of }),

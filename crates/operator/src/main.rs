@@ -7,7 +7,6 @@
 //! leader election ──> the terms in which the controllers run
 //! ```
 
-mod client;
 mod controllers;
 mod counters;
 mod events;

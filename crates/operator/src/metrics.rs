@@ -10,9 +10,9 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 use readygate_api::State;
+use readygate_cluster::Cluster;
 use tokio::runtime::Handle;
 
-use crate::client::Client;
 use crate::counters::state_name;
 use crate::index::Figures;
 use crate::name::NamespacedName;
@@ -28,7 +28,7 @@ pub struct Traffic {
 }
 
 pub struct Metrics {
-    pub clients: Vec<Client>,
+    pub clients: Vec<Cluster>,
     pub runtimes: Vec<Handle>,
 }
 
@@ -62,7 +62,7 @@ impl Metrics {
 
     fn requests(&self) -> Family<[(&'static str, String); 2], Counter> {
         let requests = Family::<_, Counter>::default();
-        for (verb, code, count) in self.clients.iter().flat_map(Client::requests) {
+        for (verb, code, count) in self.clients.iter().flat_map(Cluster::requests) {
             let code = code.map_or_else(|| "none".to_owned(), |code| code.to_string());
             requests.get_or_create(&[("verb", verb.to_owned()), ("code", code)]).inc_by(count);
         }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use readygate_api::pod_gate::Kind;
-use readygate_cluster::ClusterProvider;
+use readygate_cluster::{Cluster, ClusterProvider};
 use readygate_engine::Engine;
 
-use crate::client::Client;
 use crate::counters::Counters;
 use crate::events::Events;
 use crate::index::GateIndex;
@@ -16,7 +15,7 @@ use crate::write_limiter::WriteLimiter;
 pub struct Operator {
     pub engine: Engine,
     pub provider: Arc<ClusterProvider>,
-    pub client: Client,
+    pub client: Cluster,
     pub index: Arc<GateIndex>,
     pub events: Events,
     pub counters: Counters,

@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use futures::FutureExt;
-use readygate_cluster::ClusterProvider;
+use readygate_cluster::{Cluster, ClusterProvider};
 use readygate_connection::Connection;
 use readygate_engine::{Settings, Tenancy};
 use readygate_health::{RuleFileError, Rules};
@@ -23,7 +23,6 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use crate::client::{Client, ConnectError};
 use crate::counters::Counters;
 use crate::events::Events;
 use crate::index::GateIndex;
@@ -36,7 +35,6 @@ use crate::write_limiter::WriteLimiter;
 use crate::{controllers, http, panic};
 
 const USER_AGENT: &str = concat!("readygate-operator/", env!("CARGO_PKG_VERSION"));
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const EVENT_DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -50,7 +48,7 @@ pub enum Error {
     #[error(transparent)]
     ServiceAccount(readygate_connection::Error),
     #[error(transparent)]
-    Connect(#[from] ConnectError),
+    Connect(#[from] readygate_connection::Error),
     #[error("cannot listen on {0}: {1}; choose another address with --listen")]
     Listen(SocketAddr, io::Error),
     #[error("cannot set up threads and signals: {0}")]
@@ -83,7 +81,7 @@ async fn operate(options: &Options, workers: &Handle) -> Result<(), Error> {
     let identity = options.choose_identity();
     let (operator, events) = {
         let _inside = workers.enter();
-        let client = Client::connect(connection.clone(), REQUEST_TIMEOUT)?;
+        let client = Cluster::connect(connection.clone())?;
         let (events, sending) = Events::start(client.clone(), &identity);
         (Arc::new(assemble(options, rules, client, events)), workers.spawn(sending))
     };
@@ -96,7 +94,7 @@ async fn operate(options: &Options, workers: &Handle) -> Result<(), Error> {
     let (roles, role) = watch::channel(None);
     if let Some(lease) = options.lease.clone() {
         let config = LeaseConfig { lease, identity, duration: options.lease_duration };
-        let client = Client::connect(connection, leader_election::renew_interval(options.lease_duration))?;
+        let client = Cluster::with_timeout(connection, leader_election::renew_interval(options.lease_duration))?;
         metrics.clients.push(client.clone());
         front.spawn(Elector::new(config, client, operator.index.clone(), roles).run(shutdown.clone()));
     } else {
@@ -127,7 +125,7 @@ fn load_connection() -> Result<Connection, Error> {
     })
 }
 
-fn assemble(options: &Options, rules: Rules, client: Client, events: Events) -> Operator {
+fn assemble(options: &Options, rules: Rules, client: Cluster, events: Events) -> Operator {
     let (scopes, lease) = (options.scopes(), options.lease.as_ref().map(ToString::to_string));
     let gate_selector = options.gate_selector.clone().filter(|selector| !selector.is_empty());
     let index = Arc::new(GateIndex::new(&scopes, lease.clone()));
@@ -135,7 +133,7 @@ fn assemble(options: &Options, rules: Rules, client: Client, events: Events) -> 
     let manages = move |namespace: &str, name: &str| gates.manages(&NamespacedName::new(namespace, name), has_selector);
     let Options { require_service_account, allow_secrets, allow_helm_releases, .. } = *options;
     let tenancy = Tenancy { require_service_account, allow_secrets, allow_helm_releases, manages: Arc::new(manages) };
-    let provider = ClusterProvider::new(client.cluster().clone(), rules, Settings::operator(tenancy));
+    let provider = ClusterProvider::new(client.clone(), rules, Settings::operator(tenancy));
     Operator {
         engine: provider.engine(),
         provider,

@@ -9,7 +9,6 @@ use k8s_openapi::api::authorization::v1::{
     LocalSubjectAccessReview, ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec,
 };
 use k8s_openapi::api::core::v1::ServiceAccount;
-use kube::Api;
 use kube::api::{ObjectMeta, PostParams};
 use readygate_api::Reason;
 use readygate_engine::access::{Account, Permission, Review};
@@ -129,15 +128,17 @@ impl Reviewer {
             ..SubjectAccessReviewSpec::default()
         };
         let _permit = self.in_flight.acquire().await;
-        let (client, params) = (self.cluster.client(), PostParams::default());
+        let params = PostParams::default();
         // The local form needs only a Role, so it also works for an operator that is confined to some namespaces.
         let status = match namespace {
             Some(namespace) => {
                 let metadata = ObjectMeta { namespace: Some(namespace.to_string()), ..ObjectMeta::default() };
                 let review = LocalSubjectAccessReview { metadata, spec, status: None };
-                Api::namespaced(client, &crate::client::escape(namespace)).create(&params, &review).await?.status
+                self.cluster.namespaced(namespace).create(&params, &review).await?.status
             }
-            None => Api::all(client).create(&params, &SubjectAccessReview { spec, ..Default::default() }).await?.status,
+            None => {
+                self.cluster.all().create(&params, &SubjectAccessReview { spec, ..Default::default() }).await?.status
+            }
         };
         Ok(status.is_some_and(|status| status.allowed))
     }

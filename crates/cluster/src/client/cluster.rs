@@ -1,80 +1,71 @@
-//! The client of one cluster. Each request has a timeout, and none is retried unseen.
+//! The client of one cluster, for kube's `Api<K>` and for answers that are read as they arrive.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::ACCEPT;
-use http::{HeaderMap, Response};
-use http_body_util::{BodyExt, Limited};
+use http::{Method, Response};
 use kube::client::Body;
-use parking_lot::Mutex;
+use kube::core::NamespaceResourceScope;
+use kube::{Api, Resource};
 use readygate_connection::Connection;
-use tokio::time::{Instant, timeout, timeout_at};
-use tower::{BoxError, ServiceBuilder, ServiceExt};
+use tokio::time::Instant;
 
-use super::clock::ServerClock;
-use super::collection::{Collection, Request};
+use super::collection::{Collection, Request, escape};
 use super::error::ApiError;
 use super::item::Item;
-use super::layers::{MAX_DOCUMENT, REQUEST_TIMEOUT, RequestCounts, Streamed, counted, timed};
-
-const RECONNECT_INTERVAL: Duration = Duration::from_secs(2);
+use super::transport::{REQUEST_TIMEOUT, Transport};
 
 #[derive(Clone)]
-pub struct Cluster(Arc<Inner>);
-
-struct Inner {
-    connection: Connection,
-    client: Mutex<kube::Client>,
-    reconnected: Mutex<Option<Instant>>,
-    requests: Arc<RequestCounts>,
-    clock: ServerClock,
+pub struct Cluster {
+    transport: Arc<Transport>,
+    client: kube::Client,
 }
 
 impl Cluster {
     /// Prepares a client, and sends no request.
     pub fn connect(connection: Connection) -> Result<Self, readygate_connection::Error> {
-        let (client, requests) = (connection.client()?, Arc::<RequestCounts>::default());
-        Ok(Self(Arc::new_cyclic(|this| Inner {
-            client: Mutex::new(with_layers(client, this.clone(), requests.clone())),
-            connection,
-            reconnected: Mutex::default(),
-            requests,
-            clock: ServerClock::default(),
-        })))
+        Self::with_timeout(connection, REQUEST_TIMEOUT)
     }
 
-    /// The current client, for use with `Api<K>`. Take it anew for each call, since `reconnect` replaces it.
+    /// Each request through an `Api` must be answered in full within `limit`.
+    pub fn with_timeout(connection: Connection, limit: Duration) -> Result<Self, readygate_connection::Error> {
+        let transport = Arc::new(Transport::new(connection)?);
+        let shared = transport.clone();
+        let service = tower::service_fn(move |request| send_for_api(shared.clone(), request, limit));
+        Ok(Self { transport, client: kube::Client::new(service, "default") })
+    }
+
     pub fn client(&self) -> kube::Client {
-        self.0.client.lock().clone()
+        self.client.clone()
     }
 
-    /// Replaces the connection pool, since after a timeout its idle connections may all be silently dead.
+    pub fn namespaced<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(&self, namespace: &str) -> Api<K> {
+        Api::namespaced(self.client(), &escape(namespace))
+    }
+
+    pub fn all<K: Resource<DynamicType = ()>>(&self) -> Api<K> {
+        Api::all(self.client())
+    }
+
+    /// Replaces the connections, which may all be silently dead.
     pub fn reconnect(&self) {
-        let mut reconnected = self.0.reconnected.lock();
-        if reconnected.is_some_and(|at| at.elapsed() < RECONNECT_INTERVAL) {
-            return;
-        }
-        *reconnected = Some(Instant::now());
-        match self.0.connection.client() {
-            Ok(client) => *self.0.client.lock() = with_layers(client, Arc::downgrade(&self.0), self.0.requests.clone()),
-            Err(error) => tracing::warn!(%error, "keeping the old connections"),
-        }
+        self.transport.reconnect();
     }
 
     /// How many requests were made, by verb and HTTP status. One that got no answer has no status.
     pub fn requests(&self) -> Vec<(&'static str, Option<u16>, u64)> {
-        self.0.requests.lock().iter().map(|(&(verb, code), &count)| (verb, code, count)).collect()
+        self.transport.counts.lock().iter().map(|(&(verb, code), &count)| (verb, code, count)).collect()
     }
 
     /// The time on the API server's clock.
     pub(crate) fn server_time(&self) -> jiff::Timestamp {
-        self.0.clock.now()
+        self.transport.clock.now()
     }
 
-    /// A document that `Api<K>` cannot fetch: discovery, a schema, or one whose headers matter.
-    pub(crate) async fn get(&self, path: &str, accept: &str) -> Result<(HeaderMap, Bytes), ApiError> {
+    /// A document that `Api<K>` cannot fetch: discovery, or a schema.
+    pub(crate) async fn get(&self, path: &str, accept: &str) -> Result<Bytes, ApiError> {
         let request = http::Request::get(path).header(ACCEPT, accept).body(Vec::new());
         self.read(request.map_err(kube::core::request::Error::BuildRequest)?).await
     }
@@ -82,61 +73,62 @@ impl Cluster {
     /// One object by name, for a user who may not list.
     pub(crate) async fn get_item(&self, collection: &Collection, name: &str) -> Result<Option<Item>, ApiError> {
         match self.read(collection.get(name)?).await {
-            Ok((_, body)) => Item::parse(body).map(Some),
+            Ok(body) => Item::parse(body).map(Some),
             Err(error) if error.code() == Some(404) => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    /// Sends a request whose body is read with `next_chunk`.
-    pub(super) async fn stream(&self, mut request: Request, streamed: Streamed) -> Result<Response<Body>, ApiError> {
-        request.extensions_mut().insert(streamed);
-        let sent = Instant::now();
-        let response = self.client().send(request.map(Body::from)).await?;
-        if response.status().is_success() {
-            self.0.clock.observe(response.headers(), sent);
-            return Ok(response);
+    /// Sends a request whose body is read with `next_chunk`. The answer must begin within `limit`.
+    pub(super) async fn stream(&self, request: Request, verb: &'static str, limit: Duration) -> Result<Body, ApiError> {
+        let deadline = Instant::now() + limit;
+        let (head, body) = self.transport.send(request.map(Body::from), verb, limit).await?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
         }
-        let (head, body) = response.into_parts();
-        Err(ApiError::from_response(&head, &body.collect_bytes().await.unwrap_or_default()))
+        Err(ApiError::from_response(&head, &self.transport.read_whole(body, deadline).await?))
     }
 
     /// Once the answer has begun it gets more time, since a schema can be megabytes long.
-    async fn read(&self, request: Request) -> Result<(HeaderMap, Bytes), ApiError> {
-        let (head, body) = self.stream(request, Streamed { verb: "get", timeout: REQUEST_TIMEOUT }).await?.into_parts();
-        let body = timeout(REQUEST_TIMEOUT * 3, Limited::new(body, MAX_DOCUMENT).collect()).await;
-        let body = body.inspect_err(|_| self.reconnect())?.map_err(|error| ApiError::Unreachable(error.to_string()))?;
-        Ok((head.headers, body.to_bytes()))
-    }
-
-    /// The error for a request that timed out. Unless a credential plugin is the cause, the connections are replaced.
-    pub fn on_timeout(&self) -> ApiError {
-        if let Some(pending) = self.0.connection.pending_credentials() {
-            return ApiError::Credential(pending.to_string());
-        }
-        self.reconnect();
-        ApiError::Timeout
+    async fn read(&self, request: Request) -> Result<Bytes, ApiError> {
+        let body = self.stream(request, "get", REQUEST_TIMEOUT).await?;
+        self.transport.read_whole(body, Instant::now() + REQUEST_TIMEOUT * 3).await
     }
 }
 
-fn with_layers(client: kube::Client, cluster: Weak<Inner>, requests: Arc<RequestCounts>) -> kube::Client {
-    let namespace = client.default_namespace().to_owned();
-    let on_timeout = move || cluster.upgrade().map_or(ApiError::Timeout, |inner| Cluster(inner).on_timeout());
-    let transport = tower::service_fn(move |request| {
-        let client = client.clone();
-        async move { client.send(request).await }
-    });
-    let service = ServiceBuilder::new()
-        .layer_fn(|inner| counted(inner, requests.clone()))
-        .layer_fn(|inner| timed(inner, on_timeout.clone()))
-        .service(transport.map_err(BoxError::from));
-    kube::Client::new(service, namespace)
+/// `Api<K>` would wait for a body for ever, so the body is read here, unless it is that of a watch.
+async fn send_for_api(
+    transport: Arc<Transport>,
+    mut request: http::Request<Body>,
+    limit: Duration,
+) -> Result<Response<Body>, ApiError> {
+    let (verb, deadline) = (verb_of(&request), Instant::now() + limit);
+    // The server is told the limit too, so that a write that we gave up on does not linger in its queue.
+    let (path, query) = (request.uri().path(), request.uri().query().unwrap_or_default());
+    if matches!(verb, "create" | "update" | "patch")
+        && !query.contains("dryRun")
+        && let Ok(uri) = format!("{path}?timeout={}ms&{query}", limit.as_millis()).parse()
+    {
+        *request.uri_mut() = uri;
+    }
+    let response = transport.send(request, verb, limit).await?;
+    if verb == "watch" && response.status().is_success() {
+        return Ok(response);
+    }
+    let (head, body) = response.into_parts();
+    Ok(Response::from_parts(head, transport.read_whole(body, deadline).await?.into()))
 }
 
-/// The next bytes of a streamed body, or `None` at its end.
-pub(super) async fn next_chunk(body: &mut Body, deadline: Instant) -> Result<Option<Bytes>, ApiError> {
-    match timeout_at(deadline, body.frame()).await? {
-        Some(frame) => Ok(Some(frame?.into_data().unwrap_or_default())),
-        None => Ok(None),
+fn verb_of(request: &http::Request<Body>) -> &'static str {
+    // `Api<K>` names its method in an extension.
+    let method = request.extensions().get::<&'static str>().copied().unwrap_or_default();
+    match *request.method() {
+        Method::POST => "create",
+        Method::PUT => "update",
+        Method::PATCH => "patch",
+        Method::DELETE => "delete",
+        _ if method.starts_with("watch") => "watch",
+        _ if method.starts_with("list") => "list",
+        _ => "get",
     }
 }

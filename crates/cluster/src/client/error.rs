@@ -90,7 +90,7 @@ impl From<kube::Error> for ApiError {
         match &error {
             kube::Error::Api(status) => Self::from_status(status),
             kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Malformed,
-            // Our own tower layers fail with this type.
+            // `send_for_api` fails with this type.
             kube::Error::Service(inner) if let Some(ours) = inner.downcast_ref::<Self>() => ours.clone(),
             _ => Self::Unreachable(transport_error(&error).unwrap_or_else(|| innermost_cause(&error))),
         }

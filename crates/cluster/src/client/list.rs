@@ -8,11 +8,11 @@ use readygate_engine::source::Meta;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::time::Instant;
 
-use super::cluster::{Cluster, next_chunk};
+use super::cluster::Cluster;
 use super::collection::Collection;
 use super::error::ApiError;
 use super::item::Item;
-use super::layers::{MAX_DOCUMENT, REQUEST_TIMEOUT, Streamed};
+use super::transport::{MAX_DOCUMENT, REQUEST_TIMEOUT, next_chunk};
 
 pub(crate) struct Listing {
     body: Body,
@@ -34,14 +34,12 @@ enum Place {
 impl Listing {
     /// A consistent list: it holds everything that was written before it was asked for.
     pub async fn consistent(cluster: &Cluster, collection: &Collection, timeout: Duration) -> Result<Self, ApiError> {
-        let response = cluster.stream(collection.list(None)?, Streamed { verb: "list", timeout }).await?;
-        Ok(Self::new(response.into_body()))
+        cluster.stream(collection.list(None)?, "list", timeout).await.map(Self::new)
     }
 
     /// A list from the server's cache: cheap and maybe stale, so never a reason to open a gate.
     pub async fn cached(cluster: &Cluster, collection: &Collection) -> Result<Self, ApiError> {
-        let streamed = Streamed { verb: "list", timeout: REQUEST_TIMEOUT };
-        Ok(Self::new(cluster.stream(collection.list(Some("0"))?, streamed).await?.into_body()))
+        cluster.stream(collection.list(Some("0"))?, "list", REQUEST_TIMEOUT).await.map(Self::new)
     }
 
     fn new(body: Body) -> Self {

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use super::cluster::{Cluster, next_chunk};
+use super::cluster::Cluster;
 use super::collection::Collection;
 use super::error::ApiError;
 use super::item::Item;
-use super::layers::{MAX_DOCUMENT, Streamed};
+use super::transport::{MAX_DOCUMENT, next_chunk};
 
 /// Varied, so that watches that started together do not renew together.
 const WINDOW_SECONDS: RangeInclusive<u32> = 7..=10;
@@ -56,8 +56,7 @@ impl WatchRequest {
     async fn open(cluster: &Cluster, collection: &Collection, version: &str) -> Result<Self, ApiError> {
         let seconds = fastrand::u32(WINDOW_SECONDS);
         let (window, sent) = (Duration::from_secs(seconds.into()), Instant::now());
-        let streamed = Streamed { verb: "watch", timeout: QUEUE_TIMEOUT };
-        let body = cluster.stream(collection.watch(version, seconds)?, streamed).await?.into_body();
+        let body = cluster.stream(collection.watch(version, seconds)?, "watch", QUEUE_TIMEOUT).await?;
         // The server's timer starts when the request leaves its queue, which is between these two moments.
         Ok(Self { body, buffer: BytesMut::new(), earliest_end: sent + window, latest_end: Instant::now() + window })
     }

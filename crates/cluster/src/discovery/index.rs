@@ -169,7 +169,7 @@ fn versions_of(group: APIGroup) -> impl Iterator<Item = String> {
 /// `None` if the server has no such path.
 async fn fetch<T: DeserializeOwned>(cluster: &Cluster, path: &str, accept: &str) -> Result<Option<T>, ApiError> {
     match cluster.get(path, accept).await {
-        Ok((_, body)) => Ok(Some(serde_json::from_slice(&body)?)),
+        Ok(body) => Ok(Some(serde_json::from_slice(&body)?)),
         Err(error) if error.code() == Some(404) => Ok(None),
         Err(error) => Err(error),
     }

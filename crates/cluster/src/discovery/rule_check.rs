@@ -53,7 +53,7 @@ impl Discovery {
         let path =
             format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions?fieldSelector=metadata.name%3D{name}");
         match self.cluster.get(&path, "application/json").await {
-            Ok((_, list)) => Ok(Facts::from_definition(&list, &api.version)),
+            Ok(list) => Ok(Facts::from_definition(&list, &api.version)),
             Err(error) if matches!(error.code(), Some(403 | 404)) => Ok(None),
             Err(error) => Err(error),
         }
@@ -95,7 +95,7 @@ impl Discovery {
 
     async fn schemas(&self, resource: &Resource) -> Result<bytes::Bytes, ApiError> {
         let path = format!("/openapi/v3{}", api_path(&resource.api.api_version));
-        Ok(self.cluster.get(&path, "application/json").await?.1)
+        self.cluster.get(&path, "application/json").await
     }
 }
 

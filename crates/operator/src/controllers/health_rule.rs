@@ -52,7 +52,7 @@ struct RuleState {
 }
 
 pub async fn run(operator: Arc<Operator>, term: Term) {
-    let updates = informer::list_watch::<HealthRule>(&operator.client, &None, None).then(|update| async move {
+    let updates = informer::list_watch::<HealthRule>(&operator.client, &None, None, None).then(|update| async move {
         if let WatchUpdate::Stale { error, .. } = &update {
             debug!(%error, "cannot follow HealthRules");
             if matches!(error.code(), Some(403 | 404)) {

@@ -15,7 +15,7 @@ use k8s_openapi::api::coordination::v1::Lease;
 use kube::Api;
 use kube::api::{ObjectMeta, PostParams};
 use kube::runtime::watcher;
-use readygate_cluster::ApiError;
+use readygate_cluster::{ApiError, Cluster};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -23,7 +23,6 @@ use tracing::{info, warn};
 
 use self::observed_lease::{ObservedLease, first_claim};
 pub use self::unelected::lead_unelected;
-use crate::client::Client;
 use crate::index::GateIndex;
 use crate::name::NamespacedName;
 use crate::term::Term;
@@ -45,7 +44,7 @@ pub struct LeaseConfig {
 
 pub struct Elector {
     config: LeaseConfig,
-    client: Client,
+    client: Cluster,
     index: Arc<GateIndex>,
     role: watch::Sender<Option<Term>>,
     record: Option<ObservedLease>,
@@ -53,7 +52,7 @@ pub struct Elector {
 }
 
 impl Elector {
-    pub fn new(config: LeaseConfig, client: Client, index: Arc<GateIndex>, role: watch::Sender<Option<Term>>) -> Self {
+    pub fn new(config: LeaseConfig, client: Cluster, index: Arc<GateIndex>, role: watch::Sender<Option<Term>>) -> Self {
         Self { config, client, index, role, record: None, is_failing: false }
     }
 
@@ -90,8 +89,7 @@ impl Elector {
 
     /// Only says when to read, so kube's `watcher` will do, and an operator that may not watch is slower but right.
     fn watch_lease(&self) -> BoxStream<'static, ()> {
-        let NamespacedName { namespace, name } = &self.config.lease;
-        let leases = Api::<Lease>::namespaced(self.client.streaming(), namespace);
+        let (leases, name) = (self.leases(), &self.config.lease.name);
         let events = watcher(leases, watcher::Config::default().fields(&format!("metadata.name={name}")));
         let changes = events.filter_map(|event| async move {
             match event {

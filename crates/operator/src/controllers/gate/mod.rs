@@ -36,12 +36,13 @@ pub async fn run(operator: Arc<Operator>, term: Option<Term>) -> Option<ApiError
     let (refusals, mut refused) = mpsc::channel(1);
     let unlisted = watch::Sender::new(operator.scopes.iter().cloned().collect::<HashSet<_>>());
     let scopes = operator.scopes.iter().map(|scope| {
-        let updates = informer::list_watch::<ObservedGate>(&operator.client, scope, operator.gate_selector.as_deref())
-            .inspect(report_refused_selector(operator.gate_selector.is_some(), refusals.clone()))
-            .inspect(informer::log_failures::<ObservedGate>(scope))
-            .inspect(update_index(operator.clone(), scope.clone()))
-            .inspect(mark_listed(scope.clone(), unlisted.clone()))
-            .boxed();
+        let updates =
+            informer::list_watch::<ObservedGate>(&operator.client, scope, operator.gate_selector.as_deref(), None)
+                .inspect(report_refused_selector(operator.gate_selector.is_some(), refusals.clone()))
+                .inspect(informer::log_failures::<ObservedGate>(scope))
+                .inspect(update_index(operator.clone(), scope.clone()))
+                .inspect(mark_listed(scope.clone(), unlisted.clone()))
+                .boxed();
         match &term {
             Some(term) => control(updates, operator.clone(), term.clone(), unlisted.subscribe()).boxed(),
             None => updates.for_each(|_| future::ready(())).boxed(),

@@ -82,7 +82,7 @@ fn watch(
     labels: Option<&str>,
     fields: Option<&str>,
 ) -> stream::BoxStream<'static, Event<GatedPod>> {
-    let updates = informer::list_watch_where::<GatedPod>(&operator.client, scope, labels, fields);
+    let updates = informer::list_watch::<GatedPod>(&operator.client, scope, labels, fields);
     informer::events(updates.inspect(informer::log_failures::<GatedPod>(scope))).boxed()
 }
 
