@@ -8,6 +8,7 @@
 //! It has no client: all that it needs from outside comes through `provider`.
 
 pub mod access;
+mod budget;
 pub mod discovery;
 mod engine;
 mod evaluation;
@@ -28,6 +29,7 @@ pub mod source;
 mod status;
 mod url;
 
+pub use budget::{Budget, ReadAllowance};
 pub use discovery::{TypeName, WELL_KNOWN, WellKnown, group_of};
 pub use engine::Engine;
 pub use evaluation::Evaluation;
@@ -41,7 +43,7 @@ pub use plan::{
 };
 pub use provider::Tenant;
 pub use resource::Resource;
-pub use settings::{Budget, ManagesGate, Settings, Tenancy};
+pub use settings::{ManagesGate, Settings, Tenancy};
 pub use snapshot::{InnerGate, Misuse, Notice, Opening, Snapshot, TargetCounts};
 pub use status::GateEvaluation;
 pub use url::{URL_KIND, UrlCheck};

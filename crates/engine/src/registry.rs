@@ -1,5 +1,5 @@
 //! The gates that this process is evaluating: what it last found of each, which gates each waits on, and how
-//! many objects each namespace's gates hold.
+//! much memory each namespace's gates take.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -19,8 +19,8 @@ struct Gates {
     by_key: HashMap<Key, Gate>,
     /// By gate, the evaluations that have looked at it since it last changed.
     readers: HashMap<Key, HashMap<u64, Arc<Notify>>>,
-    /// By namespace, how many objects its gates hold together.
-    objects: HashMap<String, usize>,
+    /// By namespace, the size of its gates together.
+    sizes: HashMap<String, usize>,
     last_id: u64,
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct Registered {
     /// Woken when a gate that it has looked at changes.
     changed: Arc<Notify>,
     looked_at: Mutex<HashSet<Key>>,
-    objects: usize,
+    size: usize,
 }
 
 impl GateRegistry {
@@ -50,7 +50,7 @@ impl GateRegistry {
         let id = gates.last_id;
         gates.by_key.insert(key.clone(), Gate { id, generation, state: None, waits_on: Vec::new() });
         gates.wake_readers(&key);
-        Registered { registry: self.clone(), key, id, changed: Arc::default(), looked_at: Mutex::default(), objects: 0 }
+        Registered { registry: self.clone(), key, id, changed: Arc::default(), looked_at: Mutex::default(), size: 0 }
     }
 }
 
@@ -99,18 +99,18 @@ impl Registered {
         self.update(|gate| std::mem::replace(&mut gate.waits_on, waits_on.clone()) != waits_on);
     }
 
-    /// Notes how many objects this gate holds. Returns its namespace's total, if this has added to it.
-    pub fn set_objects(&mut self, objects: usize) -> Option<usize> {
-        let before = std::mem::replace(&mut self.objects, objects);
-        if before == objects {
+    /// Notes this gate's size. Returns its namespace's total, if this has added to it.
+    pub fn set_size(&mut self, size: usize) -> Option<usize> {
+        let before = std::mem::replace(&mut self.size, size);
+        if before == size {
             return None;
         }
         let (mut gates, namespace) = (self.registry.0.lock(), split_key(&self.key).0.unwrap_or_default());
-        let total = gates.objects.remove(namespace).unwrap_or_default() + objects - before;
+        let total = gates.sizes.remove(namespace).unwrap_or_default() + size - before;
         if total > 0 {
-            gates.objects.insert(namespace.to_owned(), total);
+            gates.sizes.insert(namespace.to_owned(), total);
         }
-        (objects > before).then_some(total)
+        (size > before).then_some(total)
     }
 
     fn look_at<'a>(&self, gates: &'a mut Gates, key: &Key) -> Option<&'a Gate> {
@@ -129,7 +129,7 @@ impl Registered {
 
 impl Drop for Registered {
     fn drop(&mut self) {
-        self.set_objects(0);
+        self.set_size(0);
         let mut gates = self.registry.0.lock();
         for key in self.looked_at.get_mut().drain() {
             if let Entry::Occupied(mut readers) = gates.readers.entry(key) {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use readygate_api::MAX_BLOCKERS;
 
+use crate::budget::Budget;
+
 /// Whether this operator reconciles the gate of this namespace and name.
 pub type ManagesGate = Arc<dyn Fn(&str, &str) -> bool + Send + Sync>;
 
@@ -15,14 +17,6 @@ pub struct Tenancy {
     pub allow_secrets: bool,
     pub allow_helm_releases: bool,
     pub manages: ManagesGate,
-}
-
-/// How many objects may be held. One that two selectors pick counts twice.
-#[derive(Clone, Copy)]
-pub struct Budget {
-    pub gate: usize,
-    /// For all the gates of one namespace together.
-    pub namespace: usize,
 }
 
 #[derive(Clone)]
@@ -55,7 +49,7 @@ impl Settings {
             // More would slow the API server until the Lease could not be renewed.
             max_lists: 6,
             shares_cause_lists: true,
-            budget: Some(Budget { gate: 100_000, namespace: 200_000 }),
+            budget: Some(Budget { gate: 48 << 20, namespace: 96 << 20 }),
             reads_by_name_if_refused: false,
             keeps_details: false,
             max_narrow_watches: 0,

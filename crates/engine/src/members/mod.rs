@@ -40,6 +40,7 @@ impl Record {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Members {
     /// Sorted by slot.
     selections: Vec<SelectionState>,
@@ -49,6 +50,8 @@ pub(crate) struct Members {
     /// Selections have come or gone since the source was last told.
     has_other_selections: bool,
     records: BTreeMap<(Slot, Key), Record>,
+    /// Of the records, as the budget counts it.
+    pub size: usize,
     /// Worst first within a selection.
     unready: BTreeSet<(Slot, Verdict, Key)>,
     /// Until when the events are known to be complete. `None` if they cannot fall behind.
@@ -63,24 +66,9 @@ pub(crate) struct Members {
 }
 
 impl Members {
+    /// For a source with a task. The default is for a derived one, which cannot fall behind.
     pub fn new() -> Self {
-        Self { fresh_as_of: Some(Instant::now()), ..Self::never_stale() }
-    }
-
-    pub fn never_stale() -> Self {
-        Self {
-            selections: Vec::new(),
-            next_slot: 0,
-            by_text: BTreeSet::new(),
-            has_other_selections: false,
-            records: BTreeMap::new(),
-            unready: BTreeSet::new(),
-            fresh_as_of: None,
-            delay: None,
-            breaks: 0,
-            is_kind_in_doubt: false,
-            changes: Changes::default(),
-        }
+        Self { fresh_as_of: Some(Instant::now()), ..Self::default() }
     }
 
     /// The slot of an equal selection, or a new one that waits for its first read.
@@ -110,6 +98,7 @@ impl Members {
             self.has_other_selections = true;
             let records = (slot, Key::default())..(slot + 1, Key::default());
             for ((_, key), record) in self.records.extract_if(records, |_, _| true) {
+                self.size -= record.observation.size();
                 self.unready.remove(&(slot, record.judgement().verdict, key));
             }
             self.changes.is_interrupted |= counts.matched > 0 && !selection.check.is_input();
@@ -162,10 +151,6 @@ impl Members {
         failed.filter_map(|(_, record)| record.since)
     }
 
-    pub fn object_count(&self) -> usize {
-        self.records.len()
-    }
-
     /// Marks every record that is unready now as a spare.
     pub fn mark_spares(&mut self) {
         for (slot, _, key) in &self.unready {
@@ -202,7 +187,8 @@ impl Members {
         let before = self.record(slot, key);
         let is_new = before.is_none_or(|before| before.observation.version != observation.version);
         if let Some(before) = before.filter(|before| before.observation.uid == observation.uid) {
-            observation.doubts = observation.doubts.continuing(&before.observation.doubts);
+            let is_edited = before.observation.generation != observation.generation;
+            observation.doubts = observation.doubts.continuing(&before.observation.doubts, is_edited);
         }
         let verdict_override = before.and_then(|before| before.verdict_override.clone());
         self.store(slot, key, observation, verdict_override);
@@ -261,6 +247,7 @@ impl Members {
         add(&mut counts.at_revision, judgement.checked_revision);
         state.has_matched = true;
         state.latest_doubt = state.latest_doubt.max(record.observation.doubts.latest());
+        self.size = self.size.saturating_add_signed(record.observation.size() as isize * sign as isize);
         if !record.is_ready() {
             let entry = (slot, judgement.verdict, key.clone());
             if sign > 0 {

@@ -1,4 +1,4 @@
-//! Limits the objects that one gate, and the gates of one namespace, may hold. Memory is shared by all tenants.
+//! Holds one gate, and the gates of one namespace together, to their budgets. Memory is shared by all tenants.
 
 use std::time::Duration;
 
@@ -6,8 +6,9 @@ use readygate_api::Reason;
 use readygate_health::Verdict;
 use tokio::time::Instant;
 
+use super::Resolver;
 use super::resolution::{Position, Resolution, Unresolved, UnresolvedReason};
-use super::{Lookups, Resolver};
+use crate::budget::ReadAllowance;
 use crate::object::ObjectId;
 use crate::placeholder::placeholder;
 use crate::plan::KindRef;
@@ -21,19 +22,22 @@ impl Resolver {
         let (Some(budget), Some(registered)) = (self.inputs.settings.budget, &mut self.inputs.registered) else {
             return false;
         };
-        let held = self.resolution.sources.iter().map(|resolved| resolved.source.members().object_count()).sum();
-        let message = match registered.set_objects(held) {
-            _ if held > budget.gate => {
-                format!("its targets match more than {} objects together; narrow them, or split the gate", budget.gate)
-            }
-            Some(total) if total > budget.namespace => format!(
-                "with it, the gates of this namespace would hold more than {} objects; narrow their targets",
-                budget.namespace
-            ),
-            _ => return false,
+        let records: usize = self.resolution.sources.iter().map(|resolved| resolved.source.members().size).sum();
+        let size = self.resolution.size + records;
+        let message = if size > budget.gate || self.inputs.allowance.as_ref().is_some_and(ReadAllowance::is_exceeded) {
+            format!(
+                "its targets come to too many objects, which would take more than {} MiB; narrow them, or split the gate",
+                budget.gate >> 20
+            )
+        } else if registered.set_size(size).is_some_and(|total| total > budget.namespace) {
+            format!(
+                "with it, the gates of this namespace would take more than {} MiB; narrow their targets",
+                budget.namespace >> 20
+            )
+        } else {
+            return false;
         };
-        registered.set_objects(0);
-        registered.set_waits_on(Vec::new());
+        self.stop();
         let judgement = placeholder(Verdict::Unknown, Reason::TooManyMembers, &message);
         let unresolved = self.inputs.plan.targets.iter().enumerate().map(|(index, target)| {
             let (api_version, kind) = target.kinds.first().map(KindRef::shown).unwrap_or_default();
@@ -46,7 +50,7 @@ impl Resolver {
             }
         });
         self.resolution = Resolution { unresolved: unresolved.collect(), ..Resolution::default() };
-        self.memory.lookups = Lookups::new(self.inputs.provider.clone());
+        self.inputs.allowance = Some(ReadAllowance::new(budget));
         self.paused_until = Some(Instant::now() + RETRY);
         true
     }

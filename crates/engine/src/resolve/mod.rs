@@ -10,7 +10,7 @@
 //! | `near_miss` | Whether a kind or a name that is not there was misspelt |
 //! | `exceptions` | Whether it is left out, or judged differently |
 //! | `rights` | Whether a gate may read it |
-//! | `budget` | Whether a gate may hold so many objects |
+//! | `budget` | Whether a gate may take so much memory |
 //! | `deep` | The members beneath an object |
 //! | `revisions` | What a parent asks of its members: the target's revision, and their specs |
 //! | `later_commits` | Whether the commit that an object is at descends from the wanted one |
@@ -52,6 +52,7 @@ use self::lookups::Lookups;
 pub(crate) use self::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved, UnresolvedReason};
 use self::rollback::SeenUpgrades;
 use self::walk::Walk;
+use crate::budget::ReadAllowance;
 use crate::members::Changes;
 use crate::plan::{KindRef, Namespaces, Plan};
 use crate::provider::{Provider, Tenant};
@@ -80,6 +81,7 @@ struct Inputs {
     updates: UnboundedSender<(SourceId, Update)>,
     registered: Option<Registered>,
     tenant: Tenant,
+    allowance: Option<ReadAllowance>,
     rules: Option<Arc<Rules>>,
 }
 
@@ -122,6 +124,7 @@ impl Resolver {
         let inputs = Inputs {
             tenant: (has_expression && plan.gate.is_some()).then(|| plan.namespace.clone()),
             registered: plan.gate.as_ref().map(|gate| registry.register(gate.key.clone(), gate.generation)),
+            allowance: settings.budget.filter(|_| plan.gate.is_some()).map(ReadAllowance::new),
             rules: None,
             plan,
             provider,
@@ -150,14 +153,13 @@ impl Resolver {
         self.memory.changes.has_new_input |= self.rules.borrow_and_update().has_changed();
         self.memory.changes.has_new_input |= self.registered().is_some_and(|it| it.changed().now_or_never().is_some());
         let mut changes = std::mem::take(&mut self.memory.changes);
-        if self.enforce_budget() {
-            changes.is_interrupted = true;
-        }
+        changes.is_interrupted |= self.enforce_budget();
         // A walk can derive a release, whose members the next walk resolves.
         let mut needs_walk = changes.has_new_input && self.paused_until.is_none();
         while needs_walk {
             self.walk();
-            needs_walk = self.memory.changes.has_new_input;
+            changes.is_interrupted |= self.enforce_budget();
+            needs_walk = self.memory.changes.has_new_input && self.paused_until.is_none();
             changes.add(std::mem::take(&mut self.memory.changes));
         }
         changes
@@ -241,13 +243,13 @@ impl Resolver {
         jobs.into_iter().take(MAX_FINISHED_MEMBERS).map(stored).collect()
     }
 
-    /// A latched gate reads nothing more.
+    /// Lets go of all sources and lookups, as for a latched gate.
     pub fn stop(&mut self) {
         self.resolution = Resolution::default();
         self.memory.lookups = Lookups::new(self.inputs.provider.clone());
         if let Some(registered) = &mut self.inputs.registered {
             registered.set_waits_on(Vec::new());
-            registered.set_objects(0);
+            registered.set_size(0);
         }
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Resolution {
     /// Sorted by their ids.
     pub sources: Vec<ResolvedSource>,
     pub unresolved: Vec<Unresolved>,
+    /// As the budget counts it, without the records. Past the budget, the walk has stopped short.
+    pub size: usize,
     /// Members with no readiness that are not read. Their ready parent is taken as proof.
     pub not_read: Vec<ObjectState>,
     /// The Services that were found to have a ready endpoint.

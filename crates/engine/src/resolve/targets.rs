@@ -13,6 +13,7 @@ use super::query::{Choice, Query};
 use super::resolution::{Position, Unresolved, UnresolvedReason};
 use super::walk::{GroupKind, Handle, Obstacle, Parent, Tree, Walk};
 use crate::access::Read;
+use crate::budget::QUERY_BYTES;
 use crate::discovery::group_of;
 use crate::object::ObjectId;
 use crate::placeholder::placeholder;
@@ -80,6 +81,9 @@ impl Walk<'_> {
         let mut handles = Vec::new();
         for resource in &resources {
             for namespace in self.namespaces(query, resource) {
+                if self.is_past_budget() {
+                    return handles;
+                }
                 let (namespace, api) = (namespace.as_deref(), &resource.api);
                 if self.is_left_out(query, &api.api_version, &api.kind, namespace) {
                     continue;
@@ -128,6 +132,7 @@ impl Walk<'_> {
                 _ => self.reached.insert(identity.clone(), None),
             };
         }
+        self.out.size += QUERY_BYTES;
         let selection = self.selection(query, resource, selector, check);
         let fields = match query.depth {
             0 => self.plan.targets.get(query.position.target).and_then(|target| target.fields.clone()),

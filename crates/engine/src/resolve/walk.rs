@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved, UnresolvedReason};
 use super::{Inputs, Memory, deep};
+use crate::budget::SOURCE_BYTES;
 use crate::members::Members;
 use crate::object::{Kind, ObjectId};
 use crate::placeholder::{ReadError, SYNCING};
@@ -107,7 +108,7 @@ impl<'a> Walk<'a> {
                 .enumerate()
                 .map(|(index, source)| ((source.kind.cluster.clone(), source.key.clone()), index))
                 .collect(),
-            out: Resolution { sources, ..Resolution::default() },
+            out: Resolution { size: sources.len() * SOURCE_BYTES, sources, ..Resolution::default() },
             parents: VecDeque::new(),
             reached: HashMap::new(),
             member_selectors: HashSet::new(),
@@ -133,6 +134,9 @@ impl<'a> Walk<'a> {
         self.memory.lookups.end_walk();
         self.memory.unjudged_gates = std::mem::take(&mut self.unjudged_gates);
         self.check_arguments();
+        if self.is_past_budget() {
+            return self.out;
+        }
 
         let mut overrides = std::mem::take(&mut self.overrides).into_iter();
         self.out.sources.retain_mut(|resolved| {
@@ -159,6 +163,12 @@ impl<'a> Walk<'a> {
         self.memory.jobs.extend(self.recalled_jobs.drain(..));
     }
 
+    /// The resolver discards such a walk's result.
+    pub fn is_past_budget(&self) -> bool {
+        self.inputs.registered.is_some()
+            && self.inputs.settings.budget.is_some_and(|budget| self.out.size > budget.gate)
+    }
+
     /// The cluster that selections and lookups are made in.
     pub fn cluster(&self) -> ClusterName {
         self.memory.lookups.cluster.clone()
@@ -178,6 +188,7 @@ impl<'a> Walk<'a> {
         let index = *self.source_indexes.entry((self.cluster(), key)).or_insert_with_key(|(cluster, key)| {
             let Inputs { provider, tenant, updates, .. } = self.inputs;
             self.memory.last_source += 1;
+            self.out.size += SOURCE_BYTES;
             let source = match key.supply {
                 Supply::Derived => Source::derived(self.memory.last_source),
                 Supply::Url(target) if let Expectation::Answers(url) = &self.plan.targets[target].expectation => {
@@ -194,6 +205,7 @@ impl<'a> Walk<'a> {
             self.overrides.push(Overrides::new());
             self.out.sources.len() - 1
         });
+        let selection = Selection { allowance: self.inputs.allowance.clone(), ..selection };
         Handle { source: index, slot: self.out.sources[index].source.members_mut().select(selection) }
     }
 

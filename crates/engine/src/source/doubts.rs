@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use readygate_health::Doubt;
+use readygate_health::{Doubt, DoubtKind};
 use tokio::time::Instant;
 
 /// The server cuts the time of a write to the second, so it may have been this much later.
@@ -43,10 +43,16 @@ impl Doubts {
 
     /// A doubt that the object's previous version already had keeps its start. Otherwise a controller that writes on
     /// a timer would keep the object settling for ever.
-    pub fn continuing(&self, previous: &Self) -> Self {
-        let continued = self.iter().map(|new| {
-            previous.iter().find(|(old, _)| (&old.kind, old.change) == (&new.0.kind, new.0.change)).unwrap_or(new)
+    ///
+    /// The server records no time for an edit that only removes a field, so one that has just been seen counts from now.
+    pub fn continuing(&self, previous: &Self, is_edited: bool) -> Self {
+        let continued = self.iter().map(|(doubt, since)| {
+            match previous.iter().find(|(old, _)| (&old.kind, old.change) == (&doubt.kind, doubt.change)) {
+                Some(old) => old.clone(),
+                None if is_edited && doubt.kind == DoubtKind::Edited => (doubt.clone(), Instant::now().max(*since)),
+                None => (doubt.clone(), *since),
+            }
         });
-        Self::of(continued.cloned().collect())
+        Self::of(continued.collect())
     }
 }

@@ -39,7 +39,7 @@ impl Source {
 
     /// It is as fresh as its inputs, which are confirmed in their own right.
     pub fn derived(id: SourceId) -> Self {
-        Self { id, members: Members::never_stale(), task: None }
+        Self { id, members: Members::default(), task: None }
     }
 
     pub fn members(&self) -> &Members {

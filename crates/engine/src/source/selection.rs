@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::meta::{Key, Meta, split_key};
 use super::observation::{JobIdentity, Observation};
+use crate::budget::ReadAllowance;
 use crate::placeholder;
 use crate::plan::Pattern;
 use crate::provider::Same;
@@ -28,6 +29,8 @@ pub struct Selection {
     pub includes_deleting: bool,
     /// For a named Job.
     pub job: Option<JobMemory>,
+    /// Shared by all the selections of a gate.
+    pub allowance: Option<ReadAllowance>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,7 +86,7 @@ pub(crate) struct FinishedJob {
 
 impl Selection {
     pub fn new(selector: ObjectSelector, check: Check) -> Self {
-        Self { selector, check, except: None, includes_deleting: false, job: None }
+        Self { selector, check, except: None, includes_deleting: false, job: None, allowance: None }
     }
 
     pub(crate) fn is_deep_job(&self) -> bool {

@@ -1,16 +1,17 @@
 //! One consistent read, for all the selections that share it. It runs as a task of its own.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use readygate_engine::ReadAllowance;
 use readygate_engine::source::{Key, ObjectSelector, Observation, Selection};
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::Instant;
 
 use super::index::SelectionIndex;
 use super::judge::{IncomingObject, Judge};
 use super::read_plan::{Address, ReadMode};
-use super::subscriptions::{SelectionId, SubscriptionId};
+use super::subscriptions::SelectionId;
 use crate::client::{ApiError, Collection, Item, Listing};
 use crate::context::Context;
 
@@ -56,6 +57,7 @@ pub(super) struct Found {
     pub order: Option<u64>,
     /// `None` for a check.
     pub observation: Option<Observation>,
+    pub _reserved: Option<OwnedSemaphorePermit>,
 }
 
 impl Read {
@@ -101,9 +103,6 @@ struct Matcher<'a> {
     index: SelectionIndex<usize>,
     judge: Judge,
     found: Vec<Vec<Found>>,
-    /// How many objects each subscription has been given, and the most that it may hold.
-    counts: HashMap<SubscriptionId, usize>,
-    budget: usize,
 }
 
 impl<'a> Matcher<'a> {
@@ -116,8 +115,7 @@ impl<'a> Matcher<'a> {
         }
         let judge = Judge::new(read.context.clone(), read.collection.resource.clone());
         let found = read.wants.iter().map(|_| Vec::new()).collect();
-        let budget = read.context.settings.budget.map_or(usize::MAX, |budget| budget.gate);
-        Self { wants: &read.wants, index, judge, found, counts: HashMap::new(), budget }
+        Self { wants: &read.wants, index, judge, found }
     }
 
     async fn add(&mut self, item: &Item) {
@@ -127,16 +125,15 @@ impl<'a> Matcher<'a> {
             if !item.meta.is_in(want.address.namespace.as_deref()) || !want.selection.picks(&incoming.key, &item.meta) {
                 continue;
             }
-            // One object past the budget makes the evaluation give up, so the rest would only take memory.
-            let count = self.counts.entry(want.id.0).or_default();
-            if *count > self.budget {
+            let allowance = want.selection.allowance.as_ref();
+            if allowance.is_some_and(ReadAllowance::is_exceeded) {
                 continue;
             }
-            *count += 1;
             let observation = match want.purpose {
                 Purpose::Fill => Some(self.judge.observe(&mut incoming, &want.selection, &want.address.tenant).await),
                 Purpose::Check(_) => None,
             };
+            let _reserved = allowance.zip(observation.as_ref()).and_then(|(allowance, it)| allowance.reserve(it));
             // Most wants find one object, and a `Vec` would start with room for four.
             found.reserve_exact(usize::from(found.is_empty()));
             found.push(Found {
@@ -144,6 +141,7 @@ impl<'a> Matcher<'a> {
                 version: incoming.version,
                 order: item.meta.order(),
                 observation,
+                _reserved,
             });
         }
     }

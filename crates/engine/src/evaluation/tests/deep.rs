@@ -1,3 +1,5 @@
+use readygate_health::Rules;
+
 use super::*;
 
 fn deep(fields: Value) -> Scene {
@@ -28,6 +30,17 @@ async fn a_change_of_members_reads_only_the_new_ones_and_kinds_with_no_readiness
     scene.set_app("root", Verdict::Ready, &["Widget/a"]);
     assert_eq!(scene.run(2).await, Ready);
     assert_eq!(*scene.script.first_reads.lock(), ["App/root", "Widget/a", "Widget/b"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_health_rule_for_a_member_that_was_not_read_closes_the_gate_at_once() {
+    let mut scene = deep(json!({"name": "root"}));
+    scene.set("ConfigMap", "settings", Verdict::Progressing);
+    scene.set_app("root", Verdict::Ready, &["ConfigMap/settings"]);
+    assert_eq!(scene.run(2).await, Ready);
+    let rule = json!([{"group": "", "kinds": ["ConfigMap"], "current": "has(data.done)"}]);
+    scene.script.rules.send_replace(Some(Rules::standard().with_health_rules(&[("settings", &rule)]).0.into()));
+    assert_eq!((scene.run(1).await, scene.last().expected), (Waiting, 2));
 }
 
 #[tokio::test(start_paused = true)]

@@ -18,13 +18,14 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use crate::access::Permission;
+use crate::budget::Budget;
 use crate::discovery::Discovered;
 use crate::evaluation::Evaluation;
 use crate::placeholder::{ReadError, judgement};
 use crate::plan::Plan;
 use crate::provider::{Answer, Lookup, Provider, RulesFreshness, Tenant};
 use crate::resource::Resource;
-use crate::settings::{Budget, Settings, Tenancy};
+use crate::settings::{Settings, Tenancy};
 use crate::snapshot::Snapshot;
 use crate::source::{
     Check, Confirmation, Extent, Key, ObjectSelector, Observation, Related, Request, Requests, Selections, Slot,
@@ -71,7 +72,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn new(spec: Value) -> Self {
-        Self::with_budget(spec, Budget { gate: 1000, namespace: 1000 })
+        Self::with_budget(spec, Budget { gate: 1 << 30, namespace: 1 << 30 })
     }
 
     pub fn with_budget(mut spec: Value, budget: Budget) -> Self {

@@ -11,11 +11,26 @@ use crate::source::{Doubts, Extent, Observation};
 
 /// Makes a Widget ready with a doubt about `change`, whose write, rounded up, was `seconds_ago`.
 fn edit(scene: &Scene, name: &str, change: u64, seconds_ago: i64) {
+    edit_to(scene, name, 0, change, seconds_ago);
+}
+
+fn edit_to(scene: &Scene, name: &str, generation: i64, change: u64, seconds_ago: i64) {
     let written = Timestamp::UNIX_EPOCH;
     let doubt = Doubt { kind: DoubtKind::Edited, written, extension: SignedDuration::ZERO, change };
     let doubts = Doubts::new(vec![doubt], written + SignedDuration::from_secs(seconds_ago + 1));
     let ready = Observation::of(Arc::new(judgement(Verdict::Ready, "Ready", "")));
-    scene.put("Widget", name, Some(Observation { doubts, ..ready }));
+    scene.put("Widget", name, Some(Observation { doubts, generation, ..ready }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_that_left_no_time_counts_from_when_it_was_seen() {
+    let mut scene = Scene::new(json!({"targets": [named("Widget", "a"), named("Widget", "b")]}));
+    edit_to(&scene, "a", 2, 1, 100);
+    assert_eq!((scene.run(2).await, scene.blockers()), (Waiting, vec!["b NotFound".to_owned()]));
+    edit_to(&scene, "a", 3, 2, 102);
+    scene.set("Widget", "b", Verdict::Ready);
+    assert_eq!((scene.run(9).await, scene.blockers()), (Waiting, vec!["a Settling".to_owned()]));
+    assert_eq!(scene.run(2).await, Ready);
 }
 
 #[tokio::test(start_paused = true)]

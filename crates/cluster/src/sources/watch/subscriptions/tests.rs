@@ -51,7 +51,7 @@ fn finish_read(subscriptions: &mut Subscriptions, read: &InFlight, version: usiz
     let found = items.iter().map(|Item { meta, .. }| {
         let judged = Observation::of(Judgement::new(Verdict::Ready, "Test", "").into());
         let observation = Some(Observation { version: Some(meta.version_hash()), ..judged });
-        Found { key: meta.key(), version: meta.version_hash(), order: meta.order(), observation }
+        Found { _reserved: None, key: meta.key(), version: meta.version_hash(), order: meta.order(), observation }
     });
     let now = Instant::now();
     let mut listed = Listed { version: version.to_string(), sent: now, answered: now, found: vec![found.collect()] };
