@@ -7,7 +7,7 @@ use readygate_api::{GoDuration, MAX_BLOCKERS, Reason};
 use readygate_health::{Verdict, one_line};
 
 use super::fail_on::CRASH_FREE_SECONDS;
-use crate::machine::Outcome;
+use crate::machine::{CRASH_LOOP, Outcome};
 use crate::object::{ObjectId, ObjectState};
 use crate::placeholder::reason_of;
 use crate::plan::Plan;
@@ -67,8 +67,9 @@ fn explain_outcome(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
             return (Reason::Latched, "all targets were ready; the gate stays open until its spec changes".into());
         }
         Outcome::Stabilizing if snapshot.has_seen_crash => {
-            let message =
-                format!("{all}, but a workload was seen crashing, so it must stay ready for {CRASH_FREE_SECONDS}s");
+            let message = format!(
+                "{all}, but a workload was seen in {CRASH_LOOP}, so it must stay ready for {CRASH_FREE_SECONDS}s"
+            );
             return (Reason::Stabilizing, message);
         }
         Outcome::Stabilizing => {

@@ -105,7 +105,7 @@ impl Evaluation {
         let cause_interval = if plan.fail_on.is_empty() { settings.cause_interval } else { Duration::from_secs(3) };
         Self {
             causes: CausesByCluster::new(&provider, &plan, cause_interval),
-            fail_on: FailOn::default(),
+            fail_on: FailOn::new(&plan, now.steady),
             confirming: None,
             restarts: 0,
             started: now.steady,

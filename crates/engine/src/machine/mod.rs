@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use readygate_api::{GoDuration, Mode, ReadinessGateSpec, State};
 use tokio::time::Instant;
 
-pub(crate) use self::resume::Resume;
+pub(crate) use self::resume::{CRASH_LOOP, Resume};
 pub(crate) use self::summary::{Failing, StageSummary, Summary};
 
 /// How long an open gate may go without proof that its targets are as it last read them.

@@ -5,11 +5,14 @@ use readygate_api::{ReadinessGateStatus, Reason, State};
 
 use super::{Outcome, Timings};
 
+pub(crate) const CRASH_LOOP: &str = "CrashLoopBackOff";
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Resume {
     pub outcome: Outcome,
     pub waiting_since: Option<Timestamp>,
     pub stages_ready: usize,
+    pub names_crash_loop: bool,
 }
 
 impl Resume {
@@ -29,6 +32,7 @@ impl Resume {
             outcome,
             waiting_since: status.waiting_since.as_ref().map(|since| since.0),
             stages_ready: status.stages.iter().take_while(|stage| stage.ready_at.is_some()).count(),
+            names_crash_loop: status.condition("Ready").is_some_and(|ready| ready.message.contains(CRASH_LOOP)),
         })
     }
 }

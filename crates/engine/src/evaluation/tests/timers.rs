@@ -85,6 +85,19 @@ async fn what_was_seen_crashing_must_stay_ready_for_ten_seconds() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_restart_between_two_crashes_does_not_open_the_gate() {
+    let mut scene = over(named("Widget", "a"));
+    scene.set_with_reason("Widget", "a", Verdict::Progressing, "CrashLoopBackOff");
+    scene.run(2).await;
+    scene.set("Widget", "a", Verdict::Ready);
+    for _ in 0..2 {
+        scene.restart();
+        assert_eq!((scene.run(9).await, scene.last().reason.as_str()), (Waiting, "Stabilizing"));
+    }
+    assert_eq!(scene.run(2).await, Ready);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_opening_says_how_long_it_took_and_what_was_last() {
     let mut scene = over(target("Widget", json!({"selector": {}})));
     scene.set("Widget", "early", Verdict::Ready);
