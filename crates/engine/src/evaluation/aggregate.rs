@@ -17,6 +17,7 @@ use crate::placeholder::{self, NOT_FOUND, ReadError, SYNCING, Severity, placehol
 use crate::plan::Plan;
 use crate::provider::RulesFreshness;
 use crate::resolve::{Placement, Position, Resolution, ResolvedSource, Unresolved, UnresolvedReason};
+use crate::snapshot::{Misuse, TargetCounts};
 use crate::source::{Key, ObjectSelector, Slot, key_of};
 
 static GONE: LazyLock<Arc<Judgement>> =
@@ -52,22 +53,33 @@ pub(super) struct Request<'a> {
     pub settle_for: Duration,
 }
 
-pub(super) struct Aggregate<'a> {
-    request: Request<'a>,
+/// The targets at one moment.
+#[derive(Default)]
+pub(super) struct Measure {
     pub summary: Summary,
-    pub totals: Totals<'a>,
     pub objects: Vec<ObjectState>,
+    pub blocker_count: u32,
+    pub targets: Vec<TargetCounts>,
     pub read_error: Option<ReadError>,
+    pub misuse: Option<Misuse>,
     /// Since when something has been waiting for a read.
     pub unsynced_since: Option<Instant>,
     /// Something that was read before is being read again, and has not failed.
     pub is_resyncing: bool,
+    /// The HealthRules have not been read, or not for too long.
+    pub awaits_rules: bool,
     /// One selection that blocks the gate by itself.
     pub known_blocker: Option<KnownBlocker>,
     /// When the first of the objects that are settling will have settled.
     pub next_settled: Option<Instant>,
     /// Some object may have been settling since the evaluation began.
     pub has_settled: bool,
+}
+
+pub(super) struct Aggregate<'a> {
+    request: Request<'a>,
+    pub totals: Totals<'a>,
+    pub measure: Measure,
 }
 
 #[derive(Clone, Copy)]
@@ -79,30 +91,22 @@ pub(super) struct KnownBlocker {
 
 impl<'a> Aggregate<'a> {
     pub fn take(request: Request<'a>, rules: RulesFreshness, fail_on: &FailOn) -> Self {
-        let mut aggregate = Self {
-            request,
-            summary: Summary::default(),
-            totals: Totals::new(request.plan),
-            objects: Vec::new(),
-            read_error: None,
-            unsynced_since: None,
-            is_resyncing: false,
-            known_blocker: None,
-            next_settled: None,
-            has_settled: false,
-        };
+        let mut aggregate = Self { request, totals: Totals::new(request.plan), measure: Measure::default() };
         request.resolution.unresolved.iter().for_each(|unresolved| aggregate.add_unresolved(unresolved));
         request.resolution.sources.iter().enumerate().for_each(|(index, source)| aggregate.add_source(index, source));
         aggregate.add_rules(rules);
         fail_on.failures().for_each(|(position, since)| aggregate.totals.add_failure(position, since));
         aggregate.finish();
-        aggregate.summary.crash_free_at = fail_on.crash_free_at();
+        aggregate.measure.summary.crash_free_at = fail_on.crash_free_at();
+        if matches!(request.detail, Detail::Blockers(_)) {
+            aggregate.sort_blockers();
+        }
         aggregate
     }
 
     /// Earliest stage first, then worst first. What makes the whole gate unknown or invalid joins the current stage.
-    pub fn sort_blockers(&mut self) {
-        let current = self.summary.stages.iter().position(|stage| !stage.is_ready()).unwrap_or_default();
+    fn sort_blockers(&mut self) {
+        let current = self.measure.summary.stages.iter().position(|stage| !stage.is_ready()).unwrap_or_default();
         let plan = self.request.plan;
         // A parent often only echoes a member's trouble, so within a verdict the deepest comes first.
         let rank = |object: &ObjectState| {
@@ -111,7 +115,7 @@ impl<'a> Aggregate<'a> {
             let stage = if is_grave { current } else { plan.stage_of(object.target) };
             (stage, object.judgement.verdict, !is_grave, std::cmp::Reverse(object.via.depth()))
         };
-        self.objects.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| a.place().cmp(&b.place())));
+        self.measure.objects.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| a.place().cmp(&b.place())));
     }
 
     fn add_unresolved(&mut self, Unresolved { position, id, judgement, reason, is_object }: &Unresolved) {
@@ -128,11 +132,11 @@ impl<'a> Aggregate<'a> {
             UnresolvedReason::KindMissingPasses => subtotal = Subtotal::passed(),
             UnresolvedReason::NotDue => subtotal.is_blocked = true,
             UnresolvedReason::Refused => {
-                self.summary.is_refused = true;
+                self.measure.summary.is_refused = true;
                 subtotal.is_unsynced = true;
             }
             UnresolvedReason::Invalid => {
-                self.summary.is_invalid = true;
+                self.measure.summary.is_invalid = true;
                 subtotal.is_blocked = true;
             }
         }
@@ -168,7 +172,7 @@ impl<'a> Aggregate<'a> {
                 continue;
             }
             if !state.is_synced() {
-                self.is_resyncing |= state.error.is_none();
+                self.measure.is_resyncing |= state.error.is_none();
                 let is_first = !std::mem::replace(&mut is_resync_shown, true);
                 self.totals.add(
                     position,
@@ -180,7 +184,7 @@ impl<'a> Aggregate<'a> {
                 }
             }
             if !state.selection.check.is_input() && self.add_selection(resolved, members, state, placement) {
-                self.known_blocker = Some(KnownBlocker { source: index, slot: placement.slot });
+                self.measure.known_blocker = Some(KnownBlocker { source: index, slot: placement.slot });
             }
         }
     }
@@ -198,8 +202,8 @@ impl<'a> Aggregate<'a> {
         let refused =
             |key: &Key| unread_members.get(&ObjectId::at(resolved.kind.clone(), key.clone())).map(String::as_str);
         let settling = settling::find(members, state, settle_for, now, refused);
-        self.next_settled = settling.iter().map(|object| object.until).chain(self.next_settled).min();
-        self.has_settled |= settling::was_settling_after(state, settle_for, started);
+        self.measure.next_settled = settling.iter().map(|object| object.until).chain(self.measure.next_settled).min();
+        self.measure.has_settled |= settling::was_settling_after(state, settle_for, started);
         let (position, mut counts) = (&placement.position, state.counts);
         counts.ready -= settling.len() as u32;
         let id = |key| ObjectId::at(resolved.kind.clone(), key);
@@ -281,14 +285,15 @@ impl<'a> Aggregate<'a> {
         let since = as_of.unwrap_or(self.request.started);
         self.note_fresh(Some(since));
         let is_stale = since + MAX_STALENESS <= self.request.now;
+        self.measure.awaits_rules = is_stale || as_of.is_none();
         if as_of.is_none() {
             self.note_first_read(error.as_ref());
         }
         // Where the targets cannot be read either, this would only repeat their error.
-        let error = error.filter(|_| (is_stale || as_of.is_none()) && self.read_error.is_none());
+        let error = error.filter(|_| self.measure.awaits_rules && self.measure.read_error.is_none());
         let judgement = match &error {
             Some(error) => error.judgement.clone(),
-            None if is_stale && self.read_error.is_none() => SYNCING.clone(),
+            None if is_stale && self.measure.read_error.is_none() => SYNCING.clone(),
             None => {
                 return self
                     .totals
@@ -302,38 +307,40 @@ impl<'a> Aggregate<'a> {
     }
 
     fn finish(&mut self) {
-        for (target, id, judgement) in self.totals.finish(&mut self.summary) {
+        for (target, id, judgement) in self.totals.finish(&mut self.measure.summary) {
             self.show(&Position::of_target(target), || id, &judgement, None);
         }
-        self.summary.is_invalid |= self.request.plan.targets.is_empty() || self.request.resolution.misuse.is_some();
+        self.measure.summary.is_invalid |=
+            self.request.plan.targets.is_empty() || self.request.resolution.misuse.is_some();
+        self.measure.blocker_count = self.totals.blockers;
         match self.request.detail {
-            Detail::Everything => self.objects.extend(self.request.resolution.not_read.iter().cloned()),
+            Detail::Everything => self.measure.objects.extend(self.request.resolution.not_read.iter().cloned()),
             // Where enough are ready, the others block nothing.
-            _ => self.objects.retain(|object| !self.totals.is_satisfied(object.target)),
+            _ => self.measure.objects.retain(|object| !self.totals.is_satisfied(object.target)),
         }
     }
 
     fn note_first_read(&mut self, error: Option<&ReadError>) {
         match error.map(|error| error.severity) {
-            None | Some(Severity::Busy) => self.summary.is_unread = true,
-            Some(_) => self.summary.has_failed_first_read = true,
+            None | Some(Severity::Busy) => self.measure.summary.is_unread = true,
+            Some(_) => self.measure.summary.has_failed_first_read = true,
         }
     }
 
     fn note_unsynced(&mut self, since: Instant, error: Option<&ReadError>) {
-        self.unsynced_since = self.unsynced_since.into_iter().chain([since]).min();
+        self.measure.unsynced_since = self.measure.unsynced_since.into_iter().chain([since]).min();
         self.note_error(error);
     }
 
     fn note_fresh(&mut self, as_of: Option<Instant>) {
-        self.summary.fresh_as_of = self.summary.fresh_as_of.into_iter().chain(as_of).min();
+        self.measure.summary.fresh_as_of = self.measure.summary.fresh_as_of.into_iter().chain(as_of).min();
     }
 
     fn note_error(&mut self, error: Option<&ReadError>) {
         if let Some(error) =
-            error.filter(|error| self.read_error.as_ref().is_none_or(|it| error.severity > it.severity))
+            error.filter(|error| self.measure.read_error.as_ref().is_none_or(|it| error.severity > it.severity))
         {
-            self.read_error = Some(error.clone());
+            self.measure.read_error = Some(error.clone());
         }
     }
 
@@ -354,7 +361,7 @@ impl<'a> Aggregate<'a> {
         if is_wanted {
             let waited = since.map(|since| since.saturating_duration_since(self.request.wait_began));
             let ready_after = is_ready.then(|| waited.unwrap_or_default());
-            self.objects.push(ObjectState { ready_after, ..position.object(id(), judgement.clone()) });
+            self.measure.objects.push(ObjectState { ready_after, ..position.object(id(), judgement.clone()) });
         }
     }
 }

@@ -4,13 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use readygate_health::{Judgement, one_line};
-use tokio::time::Instant;
 
 use super::Evaluation;
-use super::aggregate::{Aggregate, Detail, Request};
-use crate::machine::{Now, Summary};
+use super::aggregate::{Aggregate, Detail, Measure, Request};
+use crate::machine::Now;
 use crate::object::ObjectState;
-use crate::placeholder::ReadError;
 use crate::snapshot::{Misuse, TargetCounts};
 
 /// Past this many selections, adding them all up is too slow to do for each event.
@@ -23,25 +21,9 @@ const FAIL_ON_IS_BLIND: &str =
     "its Pods cannot be read, so failOn cannot fire; grant list on pods, replicasets and events in its namespace";
 const MAX_MESSAGE_WITH_HINT: usize = 1280;
 
-/// The targets at one moment.
-pub(super) struct Measure {
-    pub summary: Summary,
-    pub objects: Vec<ObjectState>,
-    pub blocker_count: u32,
-    pub targets: Vec<TargetCounts>,
-    pub read_error: Option<ReadError>,
-    pub misuse: Option<Misuse>,
-    pub unsynced_since: Option<Instant>,
-    pub is_resyncing: bool,
-    pub awaits_rules: bool,
-    pub next_settled: Option<Instant>,
-    pub has_settled: bool,
-}
-
 impl Evaluation {
     pub(super) fn measure(&mut self, detail: Detail, now: Now) -> Measure {
-        let (resolution, rules) = (self.resolver.resolution(), self.provider.rules_freshness());
-        let awaits_rules = rules.as_of.is_none_or(|as_of| as_of + crate::machine::MAX_STALENESS <= now.steady);
+        let resolution = self.resolver.resolution();
         let request = Request {
             plan: &self.plan,
             resolution,
@@ -52,60 +34,34 @@ impl Evaluation {
             // Settling delays an opening, and never closes an open gate.
             settle_for: if self.machine.is_open() { Duration::ZERO } else { self.plan.timings.settle_for },
         };
-        let mut aggregate = Aggregate::take(request, rules, &self.fail_on);
-        if matches!(detail, Detail::Blockers(_)) {
-            aggregate.sort_blockers();
-        }
-        let Aggregate {
-            mut summary,
-            totals,
-            objects,
-            read_error,
-            unsynced_since,
-            is_resyncing,
-            known_blocker,
-            next_settled,
-            has_settled,
-            ..
-        } = aggregate;
-
+        let Aggregate { totals, mut measure, .. } =
+            Aggregate::take(request, self.provider.rules_freshness(), &self.fail_on);
+        let summary = &mut measure.summary;
         if totals.was_blocked && !summary.is_blocked() {
             tracing::debug!("a target was unready for a moment");
-            self.restarts += 1;
+            self.interruptions += 1;
             self.confirming = None;
         }
         self.confirming.take_if(|it| it.has_expired() || it.missing_kinds != resolution.missing_kinds);
-        summary.changes = self.restarts;
+        summary.interruptions = self.interruptions;
 
         let is_unchecked = self.plan.gate.is_none() && !self.plan.revision.is_empty() && totals.at_revision == 0;
         let late_misuse = is_unchecked.then_some(Misuse::RevisionUnchecked).or(resolution.misuse_once_ready.clone());
-        let misuse = resolution.misuse.clone().or(late_misuse.filter(|_| summary.is_all_ready()));
-        summary.is_invalid |= misuse.is_some();
+        measure.misuse = resolution.misuse.clone().or(late_misuse.filter(|_| summary.is_all_ready()));
+        summary.is_invalid |= measure.misuse.is_some();
         let is_large = resolution.sources.iter().map(|source| source.placements.len()).sum::<usize>() > MANY_SELECTIONS;
-        self.known_blocker = if is_large { known_blocker } else { None };
+        self.known_blocker = if is_large { measure.known_blocker } else { None };
 
-        let is_for_status = self.plan.gate.is_some() && detail != Detail::Counts;
-        let mut finished_members = if is_for_status { self.resolver.finished_members() } else { Vec::new() };
-        let counts = totals.targets.iter().enumerate().map(|(index, total)| TargetCounts {
-            matched: total.counts.matched,
-            ready: total.counts.ready,
-            failed: total.counts.failed,
-            finished: self.resolver.finished_job(index),
-            finished_members: finished_members.extract_if(.., |(of, _)| *of == index).map(|(_, job)| job).collect(),
-        });
-        let mut measure = Measure {
-            targets: if is_for_status { counts.collect() } else { Vec::new() },
-            blocker_count: totals.blockers,
-            summary,
-            objects,
-            read_error,
-            misuse,
-            unsynced_since,
-            is_resyncing,
-            awaits_rules,
-            next_settled,
-            has_settled,
-        };
+        if self.plan.gate.is_some() && detail != Detail::Counts {
+            let mut finished_members = self.resolver.finished_members();
+            measure.targets.extend(totals.targets.iter().enumerate().map(|(index, total)| TargetCounts {
+                matched: total.counts.matched,
+                ready: total.counts.ready,
+                failed: total.counts.failed,
+                finished: self.resolver.finished_job(index),
+                finished_members: finished_members.extract_if(.., |(of, _)| *of == index).map(|(_, job)| job).collect(),
+            }));
+        }
         measure.summary.is_unread |= self.resolver.schedule_urls(&measure.summary.stages);
         // A confirmation keeps one interval of worst counts open for as long as it runs.
         if self.confirming.is_none() {

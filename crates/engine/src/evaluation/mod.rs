@@ -26,11 +26,10 @@ use readygate_api::State;
 use readygate_health::Verdict;
 use tokio::time::{Instant, sleep_until};
 
-use self::aggregate::{Detail, KnownBlocker};
+use self::aggregate::{Detail, KnownBlocker, Measure};
 use self::causes_by_cluster::CausesByCluster;
 use self::confirm::Confirming;
 use self::fail_on::FailOn;
-use self::measure::Measure;
 #[cfg(test)]
 pub(crate) use self::message::explain;
 use crate::machine::{GateMachine, MAX_STALENESS, Now, Outcome, Step};
@@ -64,7 +63,7 @@ pub struct Evaluation {
     fail_on: FailOn,
     confirming: Option<Confirming>,
     /// How often "all ready, with the same members" may have been interrupted.
-    restarts: u64,
+    interruptions: u64,
     started: Instant,
     wait_began: Instant,
 
@@ -107,7 +106,7 @@ impl Evaluation {
             causes: CausesByCluster::new(&provider, &plan, cause_interval),
             fail_on: FailOn::new(&plan, now.steady),
             confirming: None,
-            restarts: 0,
+            interruptions: 0,
             started: now.steady,
             wait_began: wait_began(&machine, now),
             step: Step::default(),
@@ -189,7 +188,7 @@ impl Evaluation {
         }
         self.is_dirty |= changes.is_any();
         if changes.is_interrupted || changes.has_other_members {
-            self.restarts += 1;
+            self.interruptions += 1;
         }
         if changes.is_interrupted || changes.has_new_input {
             self.known_blocker = None;

@@ -8,8 +8,8 @@ use readygate_api::State;
 use readygate_health::Judgement;
 use tokio::time::timeout;
 
-use super::aggregate::Detail;
-use super::measure::{MAX_DIAGNOSED_WHEN_THOROUGH, Measure};
+use super::aggregate::{Detail, Measure};
+use super::measure::MAX_DIAGNOSED_WHEN_THOROUGH;
 use super::{Evaluation, message, notices, now};
 use crate::machine::{Failing, Now, Outcome};
 use crate::object::{ObjectId, ObjectState, Via};

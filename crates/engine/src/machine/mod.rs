@@ -225,10 +225,10 @@ impl GateMachine {
     /// The last steps of a gate whose targets are all ready.
     fn approach(&mut self, summary: &Summary, is_confirmed: bool, timers: &mut Timers) -> Outcome {
         let since = match self.steady_since {
-            Some((changes, since)) if changes == summary.changes => since,
+            Some((interruptions, since)) if interruptions == summary.interruptions => since,
             _ => timers.now,
         };
-        self.steady_since = Some((summary.changes, since));
+        self.steady_since = Some((summary.interruptions, since));
         let stable_at = summary.crash_free_at.unwrap_or(since).max(since + self.timings.stable_for);
         if !timers.has_passed(stable_at) {
             Outcome::Stabilizing

@@ -23,7 +23,7 @@ pub(crate) struct Summary {
     /// A workload was seen crashing, and the gate is not to open before then.
     pub crash_free_at: Option<Instant>,
     /// Moves whenever "all ready, with the same members" may have been interrupted.
-    pub changes: u64,
+    pub interruptions: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -11,7 +11,7 @@ use readygate_engine::source::{Confirmation, Extent, Key, ObjectSelector, Slot, 
 use tokio::time::Instant;
 
 use super::queue::Message;
-use super::read::{Found, Listed, Purpose, Want};
+use super::read::{Found, Listed, Purpose, ReadRequest};
 use super::read_plan::Address;
 use super::subscriptions::{SelectionId, Subscription, SubscriptionId, Subscriptions};
 
@@ -27,12 +27,12 @@ const RECENT: Duration = Duration::from_millis(500);
 pub(super) struct Checks {
     next_number: u64,
     /// Those whose lists have not all been answered.
-    listing: HashMap<SubscriptionId, Check>,
+    listing: HashMap<SubscriptionId, StorageCheck>,
     /// Those that wait for the watch, or for a full read.
-    waiting: HashMap<SubscriptionId, Check>,
+    waiting: HashMap<SubscriptionId, StorageCheck>,
 }
 
-struct Check {
+struct StorageCheck {
     number: u64,
     reply: Option<oneshot::Sender<Confirmation>>,
     changes_before: u64,
@@ -84,24 +84,24 @@ impl Checks {
         self.waiting.remove(&id);
     }
 
-    pub fn is_wanted(&self, want: &Want) -> bool {
-        self.listing.get(&want.id.0).is_some_and(|check| want.purpose == Purpose::Check(check.number))
+    pub fn is_wanted(&self, request: &ReadRequest) -> bool {
+        self.listing.get(&request.id.0).is_some_and(|check| request.purpose == Purpose::Check(check.number))
     }
 
     /// `answer` is `None` if the list failed. `position` is `None` if there is no watch, or its versions have no order.
     pub fn on_answer(
         &mut self,
         subscriptions: &Subscriptions,
-        want: &Want,
+        request: &ReadRequest,
         answer: Option<(&Listed, &[Found])>,
         position: Option<u64>,
     ) {
-        let (id, _) = want.id;
-        let Some(check) = self.listing.get_mut(&id).filter(|it| want.purpose == Purpose::Check(it.number)) else {
+        let (id, _) = request.id;
+        let Some(check) = self.listing.get_mut(&id).filter(|it| request.purpose == Purpose::Check(it.number)) else {
             return;
         };
         check.lag = check.lag.take().zip(answer).and_then(|(lag, (listed, found))| {
-            let lag = lag.adding(subscriptions, want, listed, found)?;
+            let lag = lag.adding(subscriptions, request, listed, found)?;
             (position.is_some() || lag.is_empty()).then_some(lag)
         });
         check.unanswered -= 1;
@@ -162,9 +162,9 @@ impl Checks {
             let namespace = subscription.subscriber.namespace.clone();
             let address = Address { tenant: None, namespace, selector: Some(selector) };
             let (selection, purpose) = (tracked.selection.clone(), Purpose::Check(self.next_number));
-            subscriptions.waiting.push(Want { id: (id, slot), selection, address, purpose });
+            subscriptions.waiting.push(ReadRequest { id: (id, slot), selection, address, purpose });
         }
-        let check = Check {
+        let check = StorageCheck {
             number: self.next_number,
             reply,
             changes_before: subscription.reads_with_changes,
@@ -194,17 +194,23 @@ fn sample(
 
 impl Lag {
     /// `None` if there is a difference, and the versions have no order.
-    fn adding(mut self, subscriptions: &Subscriptions, want: &Want, listed: &Listed, found: &[Found]) -> Option<Self> {
-        for object in found.iter().filter(|it| subscriptions.version(want.id, &it.key) != Some(it.version)) {
+    fn adding(
+        mut self,
+        subscriptions: &Subscriptions,
+        request: &ReadRequest,
+        listed: &Listed,
+        found: &[Found],
+    ) -> Option<Self> {
+        for object in found.iter().filter(|it| subscriptions.version(request.id, &it.key) != Some(it.version)) {
             self.position = self.position.max(Some(object.order?));
         }
         let keys: HashSet<_> = found.iter().map(|object| &object.key).collect();
-        let is_covered = |key: &&Key| match &want.address.selector {
+        let is_covered = |key: &&Key| match &request.address.selector {
             Some(ObjectSelector::Name(name)) => name == *key,
             _ => true,
         };
-        for key in subscriptions.members(want.id).filter(is_covered).filter(|key| !keys.contains(key)) {
-            self.unlisted.push((want.id, key.clone(), order_of(&listed.version)?));
+        for key in subscriptions.members(request.id).filter(is_covered).filter(|key| !keys.contains(key)) {
+            self.unlisted.push((request.id, key.clone(), order_of(&listed.version)?));
         }
         Some(self)
     }

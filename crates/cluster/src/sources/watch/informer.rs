@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::check::Checks;
 use super::pool::Informers;
-use super::read::{Listed, Purpose, Read, Want};
+use super::read::{Listed, Purpose, Read, ReadRequest};
 use super::read_plan::{self, Address, ReadMode};
 use super::subscriptions::{InFlight, Progress, Subscriber, SubscriptionId, Subscriptions};
 use crate::cache::{Continuation, Health, Notice, Watch, WatchEvent};
@@ -234,7 +234,7 @@ impl Informer {
             return;
         }
         let mode = self.fallback.filter(|(_, until)| *until > Instant::now()).map_or(ReadMode::List, |(mode, _)| mode);
-        let has_fill = self.subscriptions.waiting.iter().any(|want| want.purpose == Purpose::Fill);
+        let has_fill = self.subscriptions.waiting.iter().any(|request| request.purpose == Purpose::Fill);
         // With no order, one list of everything is the only way to a watch that misses nothing, as in kube's watcher.
         let is_relist = self.is_unordered && has_fill && mode == ReadMode::List;
         if is_relist && self.in_flight.is_empty() {
@@ -242,30 +242,32 @@ impl Informer {
             self.ids().into_iter().for_each(|id| self.subscriptions.read_again(id, |_, _| true));
         }
         let mut waiting = std::mem::take(&mut self.subscriptions.waiting);
-        waiting.retain(|want| match want.purpose {
-            Purpose::Fill => self.subscriptions.tracked(want.id).is_some(),
-            Purpose::Check(_) => self.checks.is_wanted(want),
+        waiting.retain(|request| match request.purpose {
+            Purpose::Fill => self.subscriptions.tracked(request.id).is_some(),
+            Purpose::Check(_) => self.checks.is_wanted(request),
         });
         let in_flight: Vec<_> = self.in_flight.values().map(|read| &read.address).collect();
         let reads = match (is_relist, in_flight.is_empty()) {
             (true, true) => vec![(Address::default(), (0..waiting.len()).collect())],
             (true, false) => Vec::new(),
-            (false, _) => read_plan::plan(&Vec::from_iter(waiting.iter().map(|want| &want.address)), &in_flight, mode),
+            (false, _) => {
+                read_plan::plan(&Vec::from_iter(waiting.iter().map(|request| &request.address)), &in_flight, mode)
+            }
         };
         let mut waiting: Vec<_> = waiting.into_iter().map(Some).collect();
         for (address, served) in reads {
-            let wants = served.into_iter().filter_map(|index| waiting.get_mut(index)?.take()).collect();
-            self.start_read(address, mode, wants);
+            let requests = served.into_iter().filter_map(|index| waiting.get_mut(index)?.take()).collect();
+            self.start_read(address, mode, requests);
         }
         self.subscriptions.waiting.extend(waiting.into_iter().flatten());
         self.left_waiting = Some(self.subscriptions.waiting.len());
     }
 
-    fn start_read(&mut self, address: Address, mode: ReadMode, wants: Arc<[Want]>) {
+    fn start_read(&mut self, address: Address, mode: ReadMode, requests: Arc<[ReadRequest]>) {
         self.next_read += 1;
         let number = self.next_read;
-        for want in wants.iter().filter(|want| want.purpose == Purpose::Fill) {
-            if let Some(tracked) = self.subscriptions.tracked(want.id) {
+        for request in requests.iter().filter(|request| request.purpose == Purpose::Fill) {
+            if let Some(tracked) = self.subscriptions.tracked(request.id) {
                 tracked.progress = Progress::Reading(number);
             }
         }
@@ -275,10 +277,10 @@ impl Informer {
             address: address.clone(),
             mode,
             timeout: self.watch.state().list_timeout(),
-            wants: wants.clone(),
+            requests: requests.clone(),
         };
         self.reads.spawn(read.run().map(move |answer| (number, mode, answer)));
-        self.in_flight.insert(number, InFlight { number, address, wants, events: HashMap::new() });
+        self.in_flight.insert(number, InFlight { number, address, requests, events: HashMap::new() });
     }
 
     fn on_read(&mut self, number: u64, mode: ReadMode, answer: Result<Listed, ApiError>) {
@@ -286,7 +288,7 @@ impl Informer {
         self.left_waiting = None;
         let listed = match answer {
             Ok(mut listed) => {
-                if read.wants.iter().any(|want| want.purpose == Purpose::Fill) {
+                if read.requests.iter().any(|request| request.purpose == Purpose::Fill) {
                     self.on_listed(&read, mode, &mut listed);
                 }
                 Some(listed)
@@ -296,9 +298,9 @@ impl Informer {
                 None
             }
         };
-        for (index, want) in read.wants.iter().enumerate() {
+        for (index, request) in read.requests.iter().enumerate() {
             let answer = listed.as_ref().and_then(|listed| Some((listed, listed.found.get(index)?.as_slice())));
-            self.checks.on_answer(&self.subscriptions, want, answer, self.watch.state().position());
+            self.checks.on_answer(&self.subscriptions, request, answer, self.watch.state().position());
         }
     }
 

@@ -16,7 +16,7 @@ use crate::client::{ApiError, Collection, Item, Listing};
 use crate::context::Context;
 
 /// One selection's need for a read.
-pub(super) struct Want {
+pub(super) struct ReadRequest {
     pub id: SelectionId,
     pub selection: Arc<Selection>,
     pub address: Address,
@@ -38,7 +38,7 @@ pub(super) struct Read {
     pub address: Address,
     pub mode: ReadMode,
     pub timeout: Duration,
-    pub wants: Arc<[Want]>,
+    pub requests: Arc<[ReadRequest]>,
 }
 
 pub(super) struct Listed {
@@ -46,7 +46,7 @@ pub(super) struct Listed {
     pub version: String,
     pub sent: Instant,
     pub answered: Instant,
-    /// For each want, the objects that it picks.
+    /// For each request, the objects that it picks.
     pub found: Vec<Vec<Found>>,
 }
 
@@ -82,14 +82,14 @@ impl Read {
             }
             matcher.add(&item).await;
         }
-        tracing::trace!(?collection, selections = self.wants.len(), took = ?sent.elapsed(), "a read has ended");
+        tracing::trace!(?collection, selections = self.requests.len(), took = ?sent.elapsed(), "a read has ended");
         Ok(Listed { version: listing.version, sent, answered, found: matcher.found })
     }
 
     fn narrowed(&self) -> Collection {
         let mut collection = self.collection.clone();
         collection.namespace = self.address.namespace.clone().or(collection.namespace);
-        collection.metadata_only |= self.wants.iter().all(|want| want.purpose != Purpose::Fill);
+        collection.metadata_only |= self.requests.iter().all(|request| request.purpose != Purpose::Fill);
         match &self.address.selector {
             Some(selector) => collection.selecting(selector),
             None => collection,
@@ -97,9 +97,9 @@ impl Read {
     }
 }
 
-/// Gives each object of a list to the wants that pick it.
+/// Gives each object of a list to the requests that pick it.
 struct Matcher<'a> {
-    wants: &'a [Want],
+    requests: &'a [ReadRequest],
     index: SelectionIndex<usize>,
     judge: Judge,
     found: Vec<Vec<Found>>,
@@ -108,33 +108,39 @@ struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     fn new(read: &'a Read) -> Self {
         let mut index = SelectionIndex::default();
-        for (number, Want { address, .. }) in read.wants.iter().enumerate() {
+        for (number, ReadRequest { address, .. }) in read.requests.iter().enumerate() {
             if let Some(selector) = &address.selector {
                 index.insert(number, address.namespace.as_ref(), selector);
             }
         }
         let judge = Judge::new(read.context.clone(), read.collection.resource.clone());
-        let found = read.wants.iter().map(|_| Vec::new()).collect();
-        Self { wants: &read.wants, index, judge, found }
+        let found = read.requests.iter().map(|_| Vec::new()).collect();
+        Self { requests: &read.requests, index, judge, found }
     }
 
     async fn add(&mut self, item: &Item) {
         let mut incoming = IncomingObject::new(item);
         for number in self.index.candidates(&incoming.key, &item.meta) {
-            let (Some(want), Some(found)) = (self.wants.get(number), self.found.get_mut(number)) else { continue };
-            if !item.meta.is_in(want.address.namespace.as_deref()) || !want.selection.picks(&incoming.key, &item.meta) {
+            let (Some(request), Some(found)) = (self.requests.get(number), self.found.get_mut(number)) else {
+                continue;
+            };
+            if !item.meta.is_in(request.address.namespace.as_deref())
+                || !request.selection.picks(&incoming.key, &item.meta)
+            {
                 continue;
             }
-            let allowance = want.selection.allowance.as_ref();
+            let allowance = request.selection.allowance.as_ref();
             if allowance.is_some_and(ReadAllowance::is_exceeded) {
                 continue;
             }
-            let observation = match want.purpose {
-                Purpose::Fill => Some(self.judge.observe(&mut incoming, &want.selection, &want.address.tenant).await),
+            let observation = match request.purpose {
+                Purpose::Fill => {
+                    Some(self.judge.observe(&mut incoming, &request.selection, &request.address.tenant).await)
+                }
                 Purpose::Check(_) => None,
             };
             let _reserved = allowance.zip(observation.as_ref()).and_then(|(allowance, it)| allowance.reserve(it));
-            // Most wants find one object, and a `Vec` would start with room for four.
+            // Most requests find one object, and a `Vec` would start with room for four.
             found.reserve_exact(usize::from(found.is_empty()));
             found.push(Found {
                 key: incoming.key.clone(),

@@ -186,7 +186,7 @@ impl World {
             is_unread: self.is_unread,
             fresh_as_of: self.stale_since,
             is_invalid: self.is_invalid,
-            changes: self.changes,
+            interruptions: self.changes,
             ..Summary::default()
         }
     }

@@ -32,15 +32,20 @@ pub struct Evaluator {
 /// `None` until the engine's first status. It is shared with the engine, so a thousand gates need no second copy.
 type Latest = Option<Arc<ReadinessGateStatus>>;
 
-/// The handle of the task that evaluates one generation of one gate. The task ends when this is dropped.
-pub struct Evaluation {
+/// Of the task that evaluates one generation of one gate. The task ends when this is dropped.
+pub struct EvaluationHandle {
     latest: watch::Receiver<Latest>,
     lease: Option<String>,
 }
 
 impl Evaluator {
     /// Goes on from `status`, and reads nothing before `starts_at`.
-    pub fn start(&self, gate: &ObservedGate, status: Option<ReadinessGateStatus>, starts_at: Instant) -> Evaluation {
+    pub fn start(
+        &self,
+        gate: &ObservedGate,
+        status: Option<ReadinessGateStatus>,
+        starts_at: Instant,
+    ) -> EvaluationHandle {
         let (name, generation) = (NamespacedName::of(gate), gate.generation());
         let span = debug_span!(parent: None, "evaluation", gate = %name, generation);
         let (sender, latest) = watch::channel(None);
@@ -52,11 +57,11 @@ impl Evaluator {
             }
             Err(error) => task.publish(invalid_spec(status, generation, &error.to_string(), Timestamp::now()).into()),
         });
-        Evaluation { latest, lease: self.operator.lease.clone() }
+        EvaluationHandle { latest, lease: self.operator.lease.clone() }
     }
 }
 
-impl Evaluation {
+impl EvaluationHandle {
     /// Whether there is a status that `latest` has not returned.
     pub fn has_changed(&self) -> bool {
         self.latest.borrow().has_changed()

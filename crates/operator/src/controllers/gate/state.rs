@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use tracing::{debug, info, warn};
 
 use super::cached_gate::CachedGate;
-use super::evaluation::{Evaluation, Evaluator};
+use super::evaluation::{EvaluationHandle, Evaluator};
 use super::event_limiter::EventLimiter;
 use super::retry::RetryPolicy;
 use super::start_backoff::StartBackoff;
@@ -24,7 +24,7 @@ pub struct GateState {
     pub generation: i64,
     /// Of the spec that is being evaluated. After a restore of etcd, a generation can come again with another spec.
     spec_hash: u64,
-    pub evaluation: Evaluation,
+    pub evaluation: EvaluationHandle,
     start_backoff: StartBackoff,
     pub writer: StatusWriter,
     pub retry: RetryPolicy,

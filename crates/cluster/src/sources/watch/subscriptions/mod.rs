@@ -16,7 +16,7 @@ use tokio::time::Instant;
 
 use super::index::SelectionIndex;
 use super::queue::{Message, Queue};
-use super::read::{Found, Listed, Purpose, Want};
+use super::read::{Found, Listed, Purpose, ReadRequest};
 use super::read_plan::Address;
 use crate::client::Item;
 
@@ -65,7 +65,7 @@ pub(super) enum Progress {
 pub(super) struct InFlight {
     pub number: u64,
     pub address: Address,
-    pub wants: Arc<[Want]>,
+    pub requests: Arc<[ReadRequest]>,
     /// The version of each object's last event since the read began.
     pub events: HashMap<Key, Option<u64>>,
 }
@@ -79,7 +79,7 @@ pub(super) struct Subscriptions {
     /// The same by object, to find the selections that an object has left.
     holders: BTreeSet<(Key, SelectionId)>,
     /// In order of arrival.
-    pub waiting: Vec<Want>,
+    pub waiting: Vec<ReadRequest>,
 }
 
 impl Subscriptions {
@@ -202,9 +202,12 @@ impl Subscriptions {
         let version = order_of(&listed.version);
         let is_newer = |key: &Key| read.events.get(key).is_some_and(|event| *event > version);
         let mut resets = HashMap::<SubscriptionId, (Reset, bool)>::new();
-        for (want, found) in read.wants.iter().zip(&mut listed.found).filter(|(it, _)| it.purpose == Purpose::Fill) {
-            let ((id, slot), found) = (want.id, std::mem::take(found));
-            let Some(tracked) = self.tracked(want.id).filter(|it| it.progress == Progress::Reading(read.number)) else {
+        for (request, found) in
+            read.requests.iter().zip(&mut listed.found).filter(|(it, _)| it.purpose == Purpose::Fill)
+        {
+            let ((id, slot), found) = (request.id, std::mem::take(found));
+            let Some(tracked) = self.tracked(request.id).filter(|it| it.progress == Progress::Reading(read.number))
+            else {
                 continue;
             };
             let was_known = std::mem::replace(&mut tracked.is_known, true);
@@ -212,15 +215,15 @@ impl Subscriptions {
 
             let (reset, has_changes) = resets.entry(id).or_insert_with(|| (Reset::new(listed.sent, is_poll), false));
             reset.slots.push(slot);
-            let (newer, mut unlisted): (BTreeSet<_>, _) = self.members(want.id).cloned().partition(is_newer);
+            let (newer, mut unlisted): (BTreeSet<_>, _) = self.members(request.id).cloned().partition(is_newer);
             reset.unchanged.extend(newer.into_iter().map(|key| (slot, key)));
             for Found { key, version, observation, .. } in found.into_iter().filter(|it| !is_newer(&it.key)) {
                 unlisted.remove(&key);
-                *has_changes |= self.set_version(want.id, &key, Some(version)) && was_known;
+                *has_changes |= self.set_version(request.id, &key, Some(version)) && was_known;
                 reset.objects.extend(observation.map(|observation| (slot, key, observation)));
             }
             for key in unlisted {
-                *has_changes |= self.set_version(want.id, &key, None) && was_known;
+                *has_changes |= self.set_version(request.id, &key, None) && was_known;
             }
         }
         for (id, (reset, has_changes)) in resets {
@@ -235,7 +238,7 @@ impl Subscriptions {
     /// For a read that filled nothing. Returns the slots that were waiting for it, sorted, by subscription.
     pub fn back_off(&mut self, read: &InFlight) -> HashMap<SubscriptionId, Vec<Slot>> {
         let mut slots = HashMap::<_, Vec<_>>::new();
-        for &Want { id: (id, slot), .. } in read.wants.iter() {
+        for &ReadRequest { id: (id, slot), .. } in read.requests.iter() {
             if let Some(tracked) = self.tracked((id, slot)).filter(|it| it.progress == Progress::Reading(read.number)) {
                 tracked.progress = Progress::BackingOff;
                 slots.entry(id).or_default().push(slot);
@@ -259,10 +262,10 @@ impl Subscriptions {
 }
 
 impl Subscriber {
-    fn fill(&self, id: SelectionId, selection: &Arc<Selection>) -> Want {
+    fn fill(&self, id: SelectionId, selection: &Arc<Selection>) -> ReadRequest {
         let (tenant, namespace) = (self.tenant.clone(), self.namespace.clone());
         let address = Address { tenant, namespace, selector: Some(selection.selector.clone()) };
-        Want { id, selection: selection.clone(), address, purpose: Purpose::Fill }
+        ReadRequest { id, selection: selection.clone(), address, purpose: Purpose::Fill }
     }
 }
 

@@ -43,8 +43,8 @@ fn subscribed(room: usize) -> (Subscriptions, UnboundedReceiver<Message>) {
 
 fn begin_read(subscriptions: &mut Subscriptions) -> InFlight {
     subscriptions.tracked(ID).unwrap().progress = Progress::Reading(0);
-    let wants = std::mem::take(&mut subscriptions.waiting).into();
-    InFlight { number: 0, address: Address::default(), wants, events: HashMap::new() }
+    let requests = std::mem::take(&mut subscriptions.waiting).into();
+    InFlight { number: 0, address: Address::default(), requests, events: HashMap::new() }
 }
 
 fn finish_read(subscriptions: &mut Subscriptions, read: &InFlight, version: usize, items: Vec<Item>) {
