@@ -13,15 +13,15 @@ pub const API_VERSION: &str = "argoproj.io/v1alpha1";
 pub fn scene() -> Scene {
     static INSTALLED: Once = Once::new();
     let scene = Scene::new();
-    INSTALLED.call_once(|| {
-        for kind in ["Application", "ApplicationSet"] {
-            let mut crd = crd("argoproj.io", kind, Scope::Namespaced);
-            crd["spec"]["versions"][0]["name"] = json!("v1alpha1");
-            crd["spec"]["versions"][0]["subresources"] = json!({});
-            scene.apply(crd);
-        }
-    });
+    INSTALLED.call_once(|| drop(["Application", "ApplicationSet"].map(|kind| scene.apply(application_crd(kind)))));
     scene
+}
+
+fn application_crd(kind: &str) -> Value {
+    let mut crd = crd("argoproj.io", kind, Scope::Namespaced);
+    crd["spec"]["versions"][0]["name"] = json!("v1alpha1");
+    crd["spec"]["versions"][0]["subresources"] = json!({});
+    crd
 }
 
 /// One that is synced and healthy. Each resource is `Kind/name` in the scene's namespace.
@@ -260,4 +260,19 @@ fn eight_levels_are_followed_and_a_ninth_is_refused() {
     let refused = status();
     assert_ne!(refused.code, Some(0));
     assert_says(&refused.stdout, &["TooDeep", "8 levels"]);
+}
+
+#[test]
+fn a_new_health_rule_for_a_member_that_was_not_read_closes_the_gate() {
+    // Alone, since the rule is for every ConfigMap.
+    let scene = Scene::alone();
+    scene.apply(application_crd("Application"));
+    let _operator = operator(&scene, |setup| setup);
+    scene.apply(objects::config_map("settings"));
+    sync(&scene, "shop", &["ConfigMap/settings"]);
+    let mut waiters = Waiters::new(&scene, deep(API_VERSION, "Application", "shop"), "application/shop --deep");
+    waiters.assert_ready();
+    let rules = json!([{"group": "", "kinds": ["ConfigMap"], "current": "has(data.done)"}]);
+    scene.apply(object("readygate.dev/v1alpha1", "HealthRule", "settings", json!({"spec": {"rules": rules}})));
+    waiters.assert_blocked_by(&["shop > ConfigMap/settings"]);
 }

@@ -97,3 +97,53 @@ fn the_classes_of_deleted_claims_are_looked_up_no_more() {
         |request: &&Request| request.resource == "storageclasses" && request.at > opened.at + Duration::from_secs(5);
     assert_eq!(requests_at_rest(&proxy).0.iter().filter(is_late).count(), 0);
 }
+
+/// An operator that logs each walk of a plan, which costs in proportion to the plan's size.
+fn operator_that_logs_walks(scene: &Scene) -> Operator {
+    let filter = "info,readygate_operator=debug,readygate_engine::resolve=trace";
+    scene.operator_with(|setup| setup.env("RUST_LOG", filter))
+}
+
+/// The gate of each walk so far.
+fn walks(operator: &Operator) -> Vec<String> {
+    let log = operator.log();
+    let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    lines.filter(|line| line["message"] == "resolved").map(|line| line["span"]["gate"].to_string()).collect()
+}
+
+#[test]
+fn a_gate_that_changes_is_work_only_for_the_gates_over_it() {
+    const PAIRS: usize = 20;
+    let scene = Scene::new();
+    let operator = operator_that_logs_walks(&scene);
+    for number in 0..PAIRS {
+        let (inner, outer) = (format!("inner-{number}"), format!("outer-{number}"));
+        scene.apply_ready(widget(&inner));
+        scene.gate(&inner, json!({"targets": [named("Widget", &inner)]}));
+        scene.gate(&outer, json!({"targets": [named("ReadinessGate", &inner)]}));
+        scene.wait_gate(&outer, State::Ready);
+    }
+    let before = walks(&operator).len();
+    for (is_ready, state) in [(false, State::Waiting), (true, State::Ready)] {
+        scene.set_ready("Widget", "inner-0", is_ready);
+        scene.wait_gate("outer-0", state);
+    }
+    // The last pair's own opening may have been logged late.
+    let last = format!("-{}\"", PAIRS - 1);
+    let walked: Vec<_> = walks(&operator).into_iter().skip(before).filter(|gate| !gate.ends_with(&last)).collect();
+    assert!(!walked.is_empty() && walked.iter().all(|gate| gate.ends_with("/outer-0\"")), "{walked:?}");
+}
+
+#[test]
+fn a_deep_gate_is_not_walked_again_for_each_of_its_custom_resources() {
+    const OBJECTS: usize = 300;
+    let scene = Scene::new();
+    create_all(&scene, OBJECTS, |number| labelled(widget(&format!("part-{number}")), "app", "shop"));
+    let operator = operator_that_logs_walks(&scene);
+    scene.gate("shop", json!({"targets": [with(objects::selected("Widget", "app", "shop"), json!({"deep": true}))]}));
+    scene.wait_gate_where("shop", "read", |status| {
+        status["summary"] == format!("0/{OBJECTS}") && !status.json.to_string().contains("Syncing")
+    });
+    let count = walks(&operator).len();
+    assert!((1..OBJECTS / 10).contains(&count), "{count} walks");
+}
