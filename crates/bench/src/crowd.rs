@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use readygate_testbed::{Cluster, Controllers, OperatorSetup, objects};
 use serde_json::{Value, json};
 
@@ -69,6 +69,7 @@ pub fn with_accounts(results: &mut Results) -> Result<()> {
         sum_of_series(&metrics, "apiserver_storage_list_fetched_objects_total", "widgets")
     };
     let (before, read_before) = (requests(&operator, "")?, read_from_storage()?);
+    ensure!(read_before > 0.0, "the API server does not count what it reads from storage");
     sleep(REST);
     let (rate, read) = ((requests(&operator, "")? - before) / REST.as_secs_f64(), read_from_storage()? - read_before);
     let (closed, withdrawn) = (closings.count_not_ready()?, Instant::now());

@@ -7,7 +7,7 @@ use anyhow::Result;
 use readygate_testbed::{Cluster, Controllers, Kubeconfig, OperatorSetup, Reach, objects};
 use serde_json::{Value, json};
 
-use crate::fleet::{KIND, LABEL, create_all, create_ready, name, object};
+use crate::fleet::{KIND, LABEL, OTHER_KIND, create_all, create_ready, name, object};
 use crate::results::Results;
 use crate::usage::peak_mib;
 
@@ -15,14 +15,17 @@ const TABLE: &str = "Memory of one gate above an idle operator (MiB), by targets
 /// The most that the CRD allows.
 const MOST_TARGETS: usize = 1024;
 const OBJECTS: usize = 10_000;
+const DEEP_OBJECTS: usize = 8_000;
 const BACKENDS: usize = 3_000;
 const NAMESPACES: usize = 500;
 
 /// Its name, its number of targets, and the target with a given index.
 type Shape = (&'static str, usize, fn(usize) -> Value);
 
-/// Each shape comes at the most targets, which is far past the budget, and at about as many as the budget allows.
-const SHAPES: [Shape; 6] = [
+/// Each is either far past the budget, or about as large as it allows.
+const SHAPES: [Shape; 8] = [
+    ("selectors of 10,000 ready objects", 9, ready_selector),
+    ("deep selectors of 8,000 custom resources", 1, deep_selector),
     ("deep targets on an Ingress with 3,000 backends", MOST_TARGETS, deep_ingress),
     ("deep targets on an Ingress with 3,000 backends", 6, deep_ingress),
     ("selectors of 10,000 objects with long messages", MOST_TARGETS, overlapping_selector),
@@ -44,7 +47,13 @@ pub fn memory_by_shape(results: &mut Results) -> Result<()> {
         let status = cluster.recorder.wait(home.namespace(), &gate, "an answer", |it| it.reason() != "Syncing")?;
         eprintln!("{}: {:.200}", status.reason(), status.message());
         // The first answer can come before the last read.
+        sleep(Duration::from_secs(5));
+        // A changed rule has every object read again, while the old records are still held.
+        let rules = json!([{"group": objects::GROUP, "kinds": [KIND, OTHER_KIND], "current": "has(spec.setting00)"}]);
+        let rule = json!({"apiVersion": "readygate.dev/v1alpha1", "kind": "HealthRule", "metadata": {"name": "all"}, "spec": {"rules": rules}});
+        home.api().apply(&rule)?;
         sleep(Duration::from_secs(10));
+        home.api().delete("HealthRule", "all")?;
         let above_idle = peak_mib(operator.process().pid())? - idle;
         results.record(TABLE, shape, count, above_idle);
         most = most.max(above_idle);
@@ -58,6 +67,18 @@ pub fn memory_by_shape(results: &mut Results) -> Result<()> {
 fn deep_ingress(index: usize) -> Value {
     let exclude = json!([{"kind": "Service", "name": name(index)}]);
     json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "name": "edge", "deep": true, "exclude": exclude})
+}
+
+fn ready_selector(index: usize) -> Value {
+    let mut target = objects::selected(OTHER_KIND, LABEL.0, LABEL.1);
+    target["selector"] = json!({"matchExpressions": [{"key": name(index), "operator": "DoesNotExist"}]});
+    target
+}
+
+fn deep_selector(_: usize) -> Value {
+    let mut target = objects::selected(OTHER_KIND, LABEL.0, LABEL.1);
+    target["deep"] = json!(true);
+    target
 }
 
 fn overlapping_selector(index: usize) -> Value {
@@ -82,7 +103,9 @@ fn populate(cluster: &Cluster) -> Result<Kubeconfig> {
         unready["status"] = json!({"observedGeneration": 1, "conditions": [ready]});
         unready
     };
-    create_ready(cluster, &Vec::from_iter((0..OBJECTS).map(unready)))?;
+    let ready =
+        |index| object(OTHER_KIND, home.namespace(), index, if index < DEEP_OBJECTS { LABEL.1 } else { "other" });
+    create_ready(cluster, &Vec::from_iter((0..OBJECTS).map(unready).chain((0..OBJECTS).map(ready))))?;
     let namespace = |index| objects::labelled(objects::bare("Namespace", &name(index)), LABEL.0, LABEL.1);
     create_all(cluster, &Vec::from_iter((0..NAMESPACES).map(namespace)))?;
 

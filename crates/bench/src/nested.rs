@@ -48,6 +48,10 @@ fn gates_over_gates(bench: &Bench, pairs: usize, results: &mut Results) -> Resul
     let watch = Watch::open(&fleet.kubeconfig, &fleet.api.collection("ReadinessGate")?, "")?;
     let operator = OperatorSetup::new(&fleet.kubeconfig).unready().start()?;
     watch.until_open(2 * pairs)?;
+    // Events trail the statuses, and would otherwise be counted only in the longer run.
+    let events =
+        Watch::open(&fleet.kubeconfig, &fleet.api.collection("Event")?, "fieldSelector=reason%3DTargetsReady")?;
+    events.skip(2 * pairs)?;
     let cpu_ms = cpu_ticks(operator.process().pid())? as f64 * 10.0;
     results.record(GATES, "CPU (ms)", pairs, cpu_ms);
     Ok(cpu_ms)

@@ -11,6 +11,7 @@ use readygate_testbed::{Kubeconfig, Operator, Proxy};
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 
+const PATIENCE: Duration = Duration::from_secs(120);
 pub const ALL_GATES: &str = "/apis/readygate.dev/v1alpha1/readinessgates";
 pub const JSON: &str = "application/json";
 
@@ -78,7 +79,7 @@ impl Watch {
     /// The next object to arrive whose Ready condition has this status, and when it did.
     pub fn next_with_ready(&self, status: &str) -> Result<(Instant, Value)> {
         loop {
-            let (at, line) = self.events.recv_timeout(Duration::from_secs(120)).context("no event came")?;
+            let (at, line) = self.events.recv_timeout(PATIENCE).context("no event came")?;
             let object = serde_json::from_str::<Value>(&line)?["object"].take();
             if has_ready(&object, status) {
                 return Ok((at, object));
@@ -96,6 +97,11 @@ impl Watch {
                 return Ok(at);
             }
         }
+    }
+
+    /// Returns when so many events have come.
+    pub fn skip(&self, count: usize) -> Result<()> {
+        (0..count).try_for_each(|_| self.events.recv_timeout(PATIENCE).map(drop).context("no event came"))
     }
 
     /// Among the events that have arrived.

@@ -163,34 +163,35 @@ impl Provider for ClusterProvider {
 }
 
 impl ClusterProvider {
+    /// The larger futures are boxed, since after a restart every gate waits for its access review in one of these.
     async fn answer(&self, lookup: Lookup, previous: Option<&Answer>) -> Result<Answer, ReadError> {
         let Context { cluster, tenants, audience, settings, .. } = &*self.context;
         let cannot = |doing: &str, error: ApiError| audience.error(doing, &error, Reason::ApiUnavailable);
         Ok(match lookup {
             Lookup::Kind { kind, at_any_version } => {
-                let discovered = self.discover(&kind, at_any_version, previous.is_some()).await;
+                let discovered = self.discover(&kind, at_any_version, previous.is_some()).boxed().await;
                 Answer::Kind(discovered.map_err(|error| match &kind {
                     KindRef::Exact { api_version, .. } => cannot(&format!("look up the kinds of {api_version}"), error),
                     KindRef::Type(name) => cannot(&format!("look up the type {}", name.text), error),
                 })?)
             }
             Lookup::Lookalikes { api_version, kind } => {
-                let found = self.discovery.lookalikes(&api_version, &kind, previous.is_some()).await;
+                let found = self.discovery.lookalikes(&api_version, &kind, previous.is_some()).boxed().await;
                 Answer::Lookalikes(found.map_err(|error| cannot("list its kinds", error))?)
             }
             Lookup::Presence { resource, namespace, selector } => {
                 let collection = Collection::new(&resource, namespace.as_deref()).selecting(&selector);
-                Answer::Presence(self.presence.has_any(&collection, |_| ANSWER_TTL).await.ok())
+                Answer::Presence(self.presence.has_any(&collection, |_| ANSWER_TTL).boxed().await.ok())
             }
             Lookup::Access(review) => {
                 let previous = previous.and_then(|answer| answer.clone().try_into().ok());
                 Answer::Access(self.reviewer.review(&review, previous.as_ref()).await)
             }
             Lookup::OwnAccess { resource, namespace } => {
-                let is_allowed = self.own_access.may_list(resource, namespace).await;
+                let is_allowed = self.own_access.may_list(resource, namespace).boxed().await;
                 Answer::OwnAccess(is_allowed.map_err(|error| cannot("ask what it may list", error))?)
             }
-            Lookup::CompletedJob(key) => Answer::CompletedJob(completed_job(cluster, &key).await),
+            Lookup::CompletedJob(key) => Answer::CompletedJob(completed_job(cluster, &key).boxed().await),
             Lookup::Criteria(tenant, options) => {
                 tokio::task::yield_now().await;
                 tenants.run(&tenant, move || Answer::compiled(&options)).await
@@ -198,16 +199,16 @@ impl ClusterProvider {
             Lookup::Verdict(tenant, VerdictRequest { object, check, rules }) => {
                 let keeps_details = settings.keeps_details;
                 let judge = move || observe(&object, &check, &rules, &Facts::default(), keeps_details);
-                Answer::Verdict(Arc::new(tenants.run(&tenant, judge).await).into())
+                Answer::Verdict(Arc::new(tenants.run(&tenant, judge).boxed().await).into())
             }
             Lookup::Lease(name) => {
-                let state = self.leases.state(cluster, &name).await;
+                let state = self.leases.state(cluster, &name).boxed().await;
                 let doing = format!("read the Lease {name}");
                 Answer::Lease(state.map_err(|error| audience.error(&doing, &error, Reason::Unverified))?)
             }
             Lookup::Descent(ancestry, commit) => Answer::Descent(ancestry.0(commit).await),
             Lookup::HelmRelease { driver, key, version, with_specs } => {
-                Answer::HelmRelease(self.helm_records.release(driver, key, version, with_specs).await?)
+                Answer::HelmRelease(self.helm_records.release(driver, key, version, with_specs).boxed().await?)
             }
         })
     }

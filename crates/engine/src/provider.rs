@@ -1,6 +1,6 @@
 //! All that an evaluation asks of the outside world. A cluster provides it, and in tests a script does.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use by_address::ByAddress;
 use derive_more::TryInto;
@@ -162,6 +162,11 @@ pub struct VerdictRequest {
 
 impl Answer {
     pub fn compiled(options: &Options) -> Self {
+        // Most gates set no option, and thousands of them can share one copy.
+        static USUAL: LazyLock<Arc<Criteria>> = LazyLock::new(Arc::default);
+        if *options == Options::default() {
+            return Self::Criteria(Ok(USUAL.clone().into()));
+        }
         Self::Criteria(Criteria::compile(options).map(|it| Arc::new(it).into()).map_err(|error| error.to_string()))
     }
 }

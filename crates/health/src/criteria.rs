@@ -10,24 +10,27 @@ use crate::subject::Subject;
 #[derive(Debug, Default)]
 pub struct Criteria {
     pub(crate) options: Options,
-    pub(crate) cel: Option<CelRule>,
-    pub(crate) requirement: Option<Requirement>,
+    pub(crate) cel: Option<Box<CelRule>>,
+    pub(crate) requirement: Option<Box<Requirement>>,
 }
 
 impl Criteria {
     pub fn compile(options: &Options) -> Result<Self, ExpressionError> {
         let cel = match &options.rule {
             Some(OwnRule::Cel { current, failed, in_progress }) => {
-                Some(CelRule::compile("rule.", current, failed.as_deref(), in_progress.as_deref())?)
+                Some(Box::new(CelRule::compile("rule.", current, failed.as_deref(), in_progress.as_deref())?))
             }
             _ => None,
         };
-        let requirement = options.require_expression.as_deref().map(Requirement::compile).transpose()?;
+        let requirement = options.require_expression.as_deref().map(Requirement::compile).transpose()?.map(Box::new);
         Ok(Self { options: options.clone(), cel, requirement })
     }
 
     pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        self.cel.iter().flat_map(CelRule::expressions).chain(self.requirement.iter().map(|requirement| &requirement.0))
+        self.cel
+            .iter()
+            .flat_map(|rule| rule.expressions())
+            .chain(self.requirement.iter().map(|requirement| &requirement.0))
     }
 
     /// The revision that the object itself is held to, if any.

@@ -72,7 +72,7 @@ impl Reviewer {
         let answer =
             self.answers.get(review.clone(), |answer| answer.allowed.clone().map_or(ANSWER_TTL, ttl), fetch).await;
         match &answer.allowed {
-            Ok(true) => self.grant_if_account_exists(review, is_authorized, ttl).await,
+            Ok(true) => Box::pin(self.grant_if_account_exists(review, is_authorized, ttl)).await,
             _ if is_authorized && answer.is_in_grace() => Permission::GrantedInGrace,
             Ok(false) => Permission::Denied,
             Err(error) => Permission::Undecided(answer.since, explain(error, review)),

@@ -49,7 +49,8 @@ pub(crate) struct Members {
     by_text: BTreeSet<(Arc<str>, Slot)>,
     /// Selections have come or gone since the source was last told.
     has_other_selections: bool,
-    records: BTreeMap<(Slot, Key), Record>,
+    /// Boxed, since a node has room for eleven and most sources have one.
+    records: BTreeMap<(Slot, Key), Box<Record>>,
     /// Of the records, as the budget counts it.
     pub size: usize,
     /// Worst first within a selection.
@@ -125,12 +126,12 @@ impl Members {
     }
 
     pub fn record(&self, slot: Slot, key: &Key) -> Option<&Record> {
-        self.records.get(&(slot, key.clone()))
+        self.records.get(&(slot, key.clone())).map(Box::as_ref)
     }
 
     pub fn records(&self, slot: Slot) -> impl Iterator<Item = (&Key, &Record)> {
         let records = self.records.range((slot, Key::default())..);
-        records.take_while(move |((of, _), _)| *of == slot).map(|((_, key), record)| (key, record))
+        records.take_while(move |((of, _), _)| *of == slot).map(|((_, key), record)| (key, &**record))
     }
 
     /// The selections that have such a record. One pass is far quicker than asking each of 10,000 for its `records`.
@@ -213,7 +214,7 @@ impl Members {
         };
         self.account(slot, key, &record, 1);
         self.announce(slot, before.as_ref(), Some(&record));
-        self.records.insert((slot, key.clone()), record);
+        self.records.insert((slot, key.clone()), Box::new(record));
     }
 
     /// Returns whether anything was removed. A Job that was seen to finish stays, with its verdict.
@@ -231,7 +232,7 @@ impl Members {
     fn take(&mut self, slot: Slot, key: &Key) -> Option<Record> {
         let record = self.records.remove(&(slot, key.clone()))?;
         self.account(slot, key, &record, -1);
-        Some(record)
+        Some(*record)
     }
 
     /// Adds a record to every count, or with a `sign` of -1 takes it out.

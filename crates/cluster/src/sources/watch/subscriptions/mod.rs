@@ -34,7 +34,7 @@ pub(super) struct Subscriber {
 
 pub(super) struct Subscription {
     pub subscriber: Subscriber,
-    pub selections: BTreeMap<Slot, Tracked>,
+    pub selections: BTreeMap<Slot, Box<Tracked>>,
     /// The member that had the last event.
     pub last_changed: Option<(Slot, Key)>,
     /// When a prompt read of all its selections ended, if no member has changed since.
@@ -110,12 +110,12 @@ impl Subscriptions {
             selections.entry(slot).or_insert_with(|| {
                 self.index.insert((id, slot), namespace, &selection.selector);
                 self.waiting.push(subscriber.fill((id, slot), selection));
-                Tracked {
+                Box::new(Tracked {
                     selection: selection.clone(),
                     progress: Progress::Waiting,
                     is_known: false,
                     read_version: None,
-                }
+                })
             });
         }
         for (slot, _) in dropped {
@@ -126,7 +126,7 @@ impl Subscriptions {
     }
 
     pub fn tracked(&mut self, (id, slot): SelectionId) -> Option<&mut Tracked> {
-        self.by_id.get_mut(&id)?.selections.get_mut(&slot)
+        self.by_id.get_mut(&id)?.selections.get_mut(&slot).map(Box::as_mut)
     }
 
     pub fn members(&self, id: SelectionId) -> impl Iterator<Item = &Key> {
