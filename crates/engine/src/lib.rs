@@ -17,6 +17,7 @@ mod inner_gate;
 mod machine;
 mod members;
 mod object;
+mod pace;
 pub mod placeholder;
 mod plan;
 pub mod provider;
@@ -36,6 +37,7 @@ pub use evaluation::Evaluation;
 pub use history::HistoryRecorder;
 pub use machine::{MAX_STALENESS, Outcome, Timings};
 pub use object::{ObjectId, ObjectState, Via};
+pub use pace::Pace;
 pub use placeholder::{ReadError, Severity};
 pub use plan::{
     Ancestry, Descent, Effect, Exception, Expectation, KindRef, Namespaces, Objects, Pattern, Plan, Target,

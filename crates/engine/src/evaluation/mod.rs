@@ -33,6 +33,7 @@ use self::fail_on::FailOn;
 #[cfg(test)]
 pub(crate) use self::message::explain;
 use crate::machine::{GateMachine, MAX_STALENESS, Now, Outcome, Step};
+use crate::pace::Pace;
 use crate::plan::Plan;
 use crate::provider::Provider;
 use crate::registry::GateRegistry;
@@ -48,9 +49,6 @@ const BRIEF_OUTAGE: Duration = Duration::from_secs(5);
 const CAUSE_GRACE: Duration = Duration::from_secs(2);
 /// The HealthRules wake no evaluation, so one that they hold up looks at them again.
 const RULES_RECHECK: Duration = Duration::from_millis(500);
-/// While reads are under way, each walk is followed by a pause of this many times its cost, up to `LONGEST_PAUSE`.
-const PAUSE_FACTOR: u32 = 6;
-const LONGEST_PAUSE: Duration = Duration::from_millis(150);
 
 /// Dropping it stops its reads, and the watches that only it used.
 pub struct Evaluation {
@@ -76,8 +74,7 @@ pub struct Evaluation {
     is_synced: bool,
     /// Some read is under way that has not failed.
     is_reading: bool,
-    /// The end of the pause after the last walk.
-    walk_due: Instant,
+    walks: Pace,
     has_seen_crash: bool,
     /// Something may have changed since the last snapshot.
     is_dirty: bool,
@@ -114,7 +111,7 @@ impl Evaluation {
             has_published_synced: false,
             is_synced: false,
             is_reading: true,
-            walk_due: now.steady,
+            walks: Pace::default(),
             has_seen_crash: false,
             is_dirty: true,
             details_due: now.steady,
@@ -184,7 +181,7 @@ impl Evaluation {
         let began = Instant::now();
         let changes = self.resolver.update();
         if changes.has_new_input {
-            self.walk_due = Instant::now() + (began.elapsed() * PAUSE_FACTOR).min(LONGEST_PAUSE);
+            self.walks.took(began.elapsed());
         }
         self.is_dirty |= changes.is_any();
         if changes.is_interrupted || changes.has_other_members {
@@ -325,8 +322,8 @@ impl Evaluation {
         }
         self.is_dirty = true;
         // Each answer would cause a walk of the whole plan. After a pause, one walk takes in many answers.
-        if self.is_reading && self.walk_due > Instant::now() + Duration::from_millis(1) {
-            sleep_until(self.walk_due).await;
+        if let Some(due) = self.walks.paused_until().filter(|_| self.is_reading) {
+            sleep_until(due).await;
         }
     }
 }

@@ -49,7 +49,6 @@ where
 #[derive(Default)]
 pub struct CachedVersion {
     pub generation: i64,
-    pub resource_version: String,
     /// How many lists the informer has made. Changes may have been missed between two.
     pub lists: u64,
 }
@@ -87,11 +86,7 @@ impl<S: Default> States<S> {
     }
 
     fn update(&self, object: &impl Resource, lists: u64) {
-        let version = CachedVersion {
-            generation: object.meta().generation.unwrap_or_default(),
-            resource_version: object.meta().resource_version.clone().unwrap_or_default(),
-            lists,
-        };
+        let version = CachedVersion { generation: object.meta().generation.unwrap_or_default(), lists };
         self.0.lock().entry(uid(object).to_owned()).or_default().cached.send_replace(version);
     }
 

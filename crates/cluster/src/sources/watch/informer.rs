@@ -9,8 +9,8 @@ use futures::channel::oneshot;
 use futures::future::OptionFuture;
 use futures::{FutureExt, StreamExt};
 use readygate_api::Reason;
-use readygate_engine::ReadError;
 use readygate_engine::source::{Confirmation, Extent, Selections, Slot, Update, order_of};
+use readygate_engine::{Pace, ReadError};
 use readygate_health::Rules;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -49,6 +49,7 @@ pub(super) struct Informer {
     next_read: u64,
     /// How many were left waiting when reads were last planned. `None` if a read has ended since.
     left_waiting: Option<usize>,
+    planning: Pace,
     /// The narrower read in use, and until when.
     fallback: Option<(ReadMode, Instant)>,
     /// The API's versions are not numbers, so no read can be merged with events.
@@ -73,6 +74,7 @@ impl Informer {
             in_flight: HashMap::new(),
             next_read: 0,
             left_waiting: None,
+            planning: Pace::default(),
             fallback: None,
             is_unordered: false,
             has_been_read: false,
@@ -88,7 +90,9 @@ impl Informer {
     ) {
         let mut rules = self.context.rules.changes();
         rules.mark_changed();
+        let mut planning_due = None;
         loop {
+            let wake = self.checks.wake().into_iter().chain(planning_due).min();
             tokio::select! {
                 Ok(()) = rules.changed() => rules.mark_changed(),
                 command = commands.next() => {
@@ -111,11 +115,11 @@ impl Informer {
                         self.on_read(number, mode, answer);
                     }
                 }
-                Some(()) = OptionFuture::from(self.checks.wake().map(sleep_until)) => {}
+                Some(()) = OptionFuture::from(wake.map(sleep_until)) => {}
             }
             self.follow_rules(&mut rules);
             self.checks.advance(&mut self.subscriptions, self.watch.state().position());
-            self.start_reads();
+            planning_due = self.plan_reads();
             health.send_replace(self.watch.state().health());
         }
     }
@@ -229,10 +233,21 @@ impl Informer {
         }
     }
 
-    fn start_reads(&mut self) {
-        if self.left_waiting == Some(self.subscriptions.waiting.len()) {
-            return;
+    /// Returns when to call it again, if new requests have to wait for that.
+    fn plan_reads(&mut self) -> Option<Instant> {
+        match (self.left_waiting, self.planning.paused_until()) {
+            (Some(left), _) if left == self.subscriptions.waiting.len() => None,
+            (Some(_), Some(due)) => Some(due),
+            _ => {
+                let began = Instant::now();
+                self.start_reads();
+                self.planning.took(began.elapsed());
+                None
+            }
         }
+    }
+
+    fn start_reads(&mut self) {
         let mode = self.fallback.filter(|(_, until)| *until > Instant::now()).map_or(ReadMode::List, |(mode, _)| mode);
         let has_fill = self.subscriptions.waiting.iter().any(|request| request.purpose == Purpose::Fill);
         // With no order, one list of everything is the only way to a watch that misses nothing, as in kube's watcher.

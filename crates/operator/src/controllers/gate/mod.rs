@@ -9,6 +9,7 @@ mod retry;
 mod start_backoff;
 mod state;
 mod status_writer;
+mod write_queue;
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use kube::Api;
 use kube::api::{Patch, PatchParams};
 use kube::runtime::controller::Action;
@@ -17,11 +18,10 @@ use super::cached_gate::CachedGate;
 use super::evaluation::Evaluator;
 use super::state::GateState;
 use super::status_writer::{NextRequest, StatusPatch};
-use crate::controllers::store::{CachedVersion, States};
+use crate::controllers::store::States;
 use crate::name::{NamespacedName, Scope};
 use crate::operator::Operator;
 use crate::term::Term;
-use crate::write_limiter::WritePermit;
 
 pub struct Context {
     pub operator: Arc<Operator>,
@@ -38,7 +38,7 @@ pub async fn reconcile(gate: Arc<CachedGate>, context: Arc<Context>) -> Result<A
     // The engine asks which gates this operator manages, and that is known only once they are listed.
     context.unlisted.clone().wait_for(HashSet::is_empty).await.ok();
 
-    let Some(tracked) = context.states.get(&*gate) else { return Ok(Action::await_change()) };
+    let Some(mut tracked) = context.states.get(&*gate) else { return Ok(Action::await_change()) };
     let mut state = tracked.state.lock().await;
     let lists = tracked.cached.borrow().lists;
     let state = state.get_or_insert_with(|| GateState::new(&gate, lists, &context.evaluator));
@@ -47,12 +47,12 @@ pub async fn reconcile(gate: Arc<CachedGate>, context: Arc<Context>) -> Result<A
         state.take_latest();
     }
 
-    if state.is_request_due() {
-        // Drop the request if the gate gets another generation, whose reconcile cannot start until this one returns.
+    if let Some(_permit) = state.permit_for_request(&context.evaluator) {
+        // Drop the request if the gate is deleted or gets another generation, whose reconcile waits for this one.
         let generations = [gate.generation(), state.generation];
         tokio::select! {
-            outcome = sync_status(state, &gate, &tracked.cached, &context) => outcome?,
-            () = until_cached(&tracked.cached, |cached| !generations.contains(&cached.generation)) => {}
+            outcome = sync_status(state, &context) => outcome?,
+            () = tracked.cached.wait_for(|cached| !generations.contains(&cached.generation)).map(drop) => {}
         }
     }
 
@@ -69,41 +69,12 @@ pub fn error_policy(gate: Arc<CachedGate>, error: &ApiError, context: Arc<Contex
     action.flatten().unwrap_or_else(Action::await_change)
 }
 
-/// Also returns once the gate is deleted.
-async fn until_cached(cached: &watch::Receiver<CachedVersion>, condition: impl Fn(&CachedVersion) -> bool) {
-    cached.clone().wait_for(condition).await.ok();
-}
-
 /// Makes one request: a read if what is stored is not known, and otherwise the write.
-async fn sync_status(
-    state: &mut GateState,
-    gate: &CachedGate,
-    cached: &watch::Receiver<CachedVersion>,
-    context: &Context,
-) -> Result<(), ApiError> {
-    let Some(_permit) = acquire_permit(state, gate, cached, context).await else { return Ok(()) };
-    // Boxed, so that a thousand reconciles that wait for a permit stay small.
+async fn sync_status(state: &mut GateState, context: &Context) -> Result<(), ApiError> {
+    // Boxed, so that the thousands of reconciles that follow a list stay small.
     match state.writer.next_request() {
         NextRequest::Read => Box::pin(read(state, context)).await,
         _ => Box::pin(write(state, context)).await,
-    }
-}
-
-/// None if a write of low priority may have become urgent. The change that made it so has queued a reconcile.
-async fn acquire_permit(
-    state: &GateState,
-    gate: &CachedGate,
-    cached: &watch::Receiver<CachedVersion>,
-    context: &Context,
-) -> Option<WritePermit> {
-    let (limiter, namespace) = (&context.operator.write_limiter, &state.name.namespace);
-    if !state.writer.is_low_priority() {
-        return Some(limiter.acquire(namespace).await);
-    }
-    tokio::select! {
-        permit = limiter.acquire_low_priority(namespace) => Some(permit),
-        () = state.evaluation.wait_until(|latest| !latest.is_transient()) => None,
-        () = until_cached(cached, |cached| cached.resource_version != gate.version()) => None,
     }
 }
 

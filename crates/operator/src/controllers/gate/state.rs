@@ -13,9 +13,11 @@ use super::event_limiter::EventLimiter;
 use super::retry::RetryPolicy;
 use super::start_backoff::StartBackoff;
 use super::status_writer::{Fingerprint, NextRequest, StatusPatch, StatusWriter};
+use super::write_queue::WriteQueue;
 use crate::counters::{Counters, state_name};
 use crate::events::Events;
 use crate::name::NamespacedName;
+use crate::write_limiter::WritePermit;
 
 pub struct GateState {
     pub name: NamespacedName,
@@ -27,6 +29,7 @@ pub struct GateState {
     pub evaluation: EvaluationHandle,
     start_backoff: StartBackoff,
     pub writer: StatusWriter,
+    queue: WriteQueue,
     pub retry: RetryPolicy,
     events: EventLimiter,
     /// The resourceVersion that was last seen in the store, and the informer's count of lists then.
@@ -50,6 +53,7 @@ impl GateState {
             generation: gate.generation(),
             spec_hash: gate.spec_hash(),
             writer: StatusWriter::new(gate.stored.clone()),
+            queue: WriteQueue::default(),
             retry: RetryPolicy::default(),
             events,
             observed: (gate.version().to_owned(), lists),
@@ -93,9 +97,13 @@ impl GateState {
         Some(latest)
     }
 
-    /// Whether the status needs a read or a write, and no failure holds that back.
-    pub fn is_request_due(&self) -> bool {
-        self.writer.next_request() != NextRequest::Nothing && self.retry.wait(Instant::now()).is_none()
+    /// Some if the status needs a read or a write, no failure holds that back, and the gate's turn has come.
+    pub fn permit_for_request(&mut self, evaluator: &Evaluator) -> Option<WritePermit> {
+        if self.writer.next_request() == NextRequest::Nothing || self.retry.wait(Instant::now()).is_some() {
+            self.queue = WriteQueue::default();
+            return None;
+        }
+        self.queue.permit(&self.name, self.writer.is_low_priority(), evaluator)
     }
 
     /// None if the engine's latest status is the stored one.
@@ -167,7 +175,7 @@ impl GateState {
     /// Requeues the gate for a request or an Event that has to wait.
     pub fn next_action(&self) -> Action {
         let now = Instant::now();
-        let has_request = self.writer.next_request() != NextRequest::Nothing;
+        let has_request = self.writer.next_request() != NextRequest::Nothing && !self.queue.is_waiting();
         let request = has_request.then(|| self.retry.wait(now).unwrap_or_default());
         request.into_iter().chain(self.events.wait(now)).min().map_or_else(Action::await_change, Action::requeue)
     }
