@@ -134,6 +134,21 @@ fn where_its_members_may_not_be_read_it_settles_and_says_so() {
     assert_says(scene.wait_gate("brief", State::Ready).message(), &["statefulsets"]);
 }
 
+#[test]
+fn the_account_of_a_generated_gate_may_list_the_members() {
+    let scene = Scene::new();
+    let _operator = scene.operator();
+    let alertmanager = create(&scene, (PROMETHEUS.0, "Alertmanager"), "main", json!({}), available(1));
+    scene.apply(owned_by(&alertmanager, true, with(deployment("alertmanager-main"), json!({"kind": "StatefulSet"}))));
+    let flags = format!("--name metrics -n {} --with-service-account --settle-for 0s", scene.namespace());
+    let printed = run(&scene, &format!("generate Alertmanager.v1.monitoring.coreos.com/main {flags}")).success();
+    scene.kubectl(["apply", "-f", "-"]).stdin(&printed.stdout).run().success();
+    scene.wait_gate_where("metrics", "blocked", |status| status["blockers"][0]["name"] == "alertmanager-main");
+    assert_never_opened(&scene, "metrics");
+    scene.set_ready("StatefulSet", "alertmanager-main", true);
+    scene.wait_gate("metrics", State::Ready);
+}
+
 const SUBSCRIPTION: (&str, &str) = ("operators.coreos.com", "Subscription");
 const CSV: (&str, &str) = ("operators.coreos.com", "ClusterServiceVersion");
 

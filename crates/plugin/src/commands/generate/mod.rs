@@ -1,5 +1,6 @@
 //! `generate`: prints a gate, with the account and rights that it needs. It asks no cluster.
 
+mod member_kinds;
 mod rbac;
 mod resources;
 mod targets;

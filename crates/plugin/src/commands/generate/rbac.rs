@@ -1,4 +1,4 @@
-//! The account of a generated gate, with the right to get each of its objects by name, and to read deep members.
+//! The account of a generated gate, with the right to get each of its objects by name, and to read their members.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,8 @@ use readygate_manifest::Object;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::resources::Resources;
+use super::member_kinds::member_kinds;
+use super::resources::{Resources, plural};
 use super::targets::is_helm_release;
 use crate::kinds::group_of;
 
@@ -66,14 +67,15 @@ pub fn for_gate(
 ) -> Vec<Document> {
     let mut reads: BTreeMap<Place, Reads> = BTreeMap::new();
     for target in targets.iter().filter(|target| !is_helm_release(target)) {
-        let resource = resources.of(target);
-        let place = if resource.cluster_scoped {
-            Place::Cluster
-        } else {
-            Place::Namespace(target.namespace.as_deref().or(home))
-        };
-        let key = (group_of(&target.api_version), resource.plural);
-        reads.entry(place).or_default().entry(key).or_default().extend(target.name.as_deref());
+        let key = (group_of(&target.api_version), resources.of(target).plural);
+        let names = reads.entry(place_of(target, home, resources)).or_default().entry(key).or_default();
+        names.extend(target.name.as_deref());
+    }
+    // Without these, a kind that reports Ready too early would only settle. A target's rule is the preset Exists.
+    for target in targets.iter().filter(|target| target.rule.is_none()) {
+        for (group, kind) in member_kinds(group_of(&target.api_version), &target.kind) {
+            reads.entry(place_of(target, home, resources)).or_default().insert((group, plural(kind)), BTreeSet::new());
+        }
     }
     // The name of a release's record changes with each revision.
     for release in targets.iter().filter(|target| is_helm_release(target)) {
@@ -101,6 +103,13 @@ pub fn for_gate(
         rest: grant("ClusterRole", role, &subject),
     });
     std::iter::once(account).chain(roles).chain(deep_binding).collect()
+}
+
+fn place_of<'a>(target: &'a Target, home: Option<&'a str>, resources: &Resources) -> Place<'a> {
+    match resources.of(target).cluster_scoped {
+        true => Place::Cluster,
+        false => Place::Namespace(target.namespace.as_deref().or(home)),
+    }
 }
 
 fn has_pods(target: &Target) -> bool {

@@ -115,7 +115,7 @@ impl Resources {
     }
 }
 
-fn plural(kind: &str) -> String {
+pub fn plural(kind: &str) -> String {
     let word = kind.to_ascii_lowercase();
     match word.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
