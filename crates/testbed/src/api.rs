@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use http::{Method, Request, request};
 use serde_json::{Value, json};
 
@@ -145,6 +145,10 @@ impl Api {
         eventually(&format!("the server to serve {kind}"), || {
             let collection = self.collection(&format!("{kind}.{group}"))?;
             // Our own discovery may still know the kind from an earlier CRD of this name.
+            if collection.contains("/namespaces/") != (spec["scope"] == "Namespaced") {
+                self.discovery.forget(group, kind);
+                bail!("discovery gives it the other scope");
+            }
             let root = collection.split('/').take(4).collect::<Vec<_>>().join("/");
             let served = self.get_path(&root)?.success()?;
             ensure!(items(&served["resources"]).iter().any(|resource| resource["kind"] == kind), "discovery lacks it");

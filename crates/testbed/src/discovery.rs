@@ -45,6 +45,11 @@ impl Discovery {
             .with_context(|| format!("the server has no kind {kind} in {api_version}"))
     }
 
+    /// The next use of the kind reads discovery again.
+    pub fn forget(&self, group: &str, kind: &str) {
+        self.0.lock().retain(|served| served.group != group || served.kind != kind);
+    }
+
     fn find(&self, api: &Api, wanted: impl Fn(&Resource) -> bool) -> Result<Option<Resource>> {
         let mut known = self.0.lock();
         if !known.iter().any(&wanted) {

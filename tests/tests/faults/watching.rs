@@ -102,14 +102,7 @@ fn a_gate_follows_a_kind_that_is_made_again_in_the_other_scope() {
         scene.kubectl(["delete", "crd", &format!("movers.{GROUP}")]).run().success();
         scene.wait_gate("shop", State::Waiting);
         scene.apply(crd(GROUP, "Mover", scope));
-        // The testbed remembers a kind's scope, and kubectl with a new cache does not.
-        let cache = scratch_dir();
-        let kubectl = |line: &str| scene.kubectl(line.split(' ')).arg("--cache-dir").arg(cache.path());
-        wait_until("the kind", || {
-            kubectl("apply -f -").stdin(custom("Mover", "db").to_string()).run().stdout.contains("db")
-        });
-        let status = json!({"status": {"conditions": [{"type": "Ready", "status": "True", "observedGeneration": 1}]}});
-        kubectl(&format!("patch mover db --subresource status --type merge -p {status}")).run().success();
+        scene.apply_ready(custom("Mover", "db"));
         scene.wait_gate("shop", State::Ready);
     }
 }
