@@ -17,7 +17,8 @@ pub fn cpu_at_ten_times(results: &mut Results) -> Result<()> {
     let bench = Bench::start()?;
     let (tenth, whole) = (deep_targets(&bench, 500, results)?, deep_targets(&bench, 5_000, results)?);
     results.at_most("CPU for 5000 deep targets, over that for 500", whole / tenth, 12.0);
-    let (tenth, whole) = (gates_over_gates(&bench, 100, results)?, gates_over_gates(&bench, 1_000, results)?);
+    drop(bench);
+    let (tenth, whole) = (gates_over_gates(100, results)?, gates_over_gates(1_000, results)?);
     results.at_most("CPU for 1000 gates over gates, over that for 100", whole / tenth, 12.0);
     Ok(())
 }
@@ -30,8 +31,14 @@ fn deep_targets(bench: &Bench, targets: usize, results: &mut Results) -> Result<
     Ok(cpu_ms)
 }
 
+fn gates_over_gates(pairs: usize, results: &mut Results) -> Result<f64> {
+    let cpu_ms = median_of(3, || cpu_to_open(&Bench::start()?, pairs))?;
+    results.record(GATES, "CPU (ms)", pairs, cpu_ms);
+    Ok(cpu_ms)
+}
+
 /// Each outer gate has an inner gate of its own, over one object.
-fn gates_over_gates(bench: &Bench, pairs: usize, results: &mut Results) -> Result<f64> {
+fn cpu_to_open(bench: &Bench, pairs: usize) -> Result<f64> {
     let fleet = bench.fleet(pairs)?;
     let gate = |name: String, target| {
         let mut gate = objects::gate(&name, json!({"targets": [target]}));
@@ -52,7 +59,5 @@ fn gates_over_gates(bench: &Bench, pairs: usize, results: &mut Results) -> Resul
     let events =
         Watch::open(&fleet.kubeconfig, &fleet.api.collection("Event")?, "fieldSelector=reason%3DTargetsReady")?;
     events.skip(2 * pairs)?;
-    let cpu_ms = cpu_ticks(operator.process().pid())? as f64 * 10.0;
-    results.record(GATES, "CPU (ms)", pairs, cpu_ms);
-    Ok(cpu_ms)
+    Ok(cpu_ticks(operator.process().pid())? as f64 * 10.0)
 }
