@@ -131,6 +131,7 @@ impl HistoryRecorder {
             self.tallies.sort_by_key(|tally| (tally.cleared.is_some(), Reverse(tally.time)));
             self.tallies.truncate(MAX_TALLIES);
         }
+        self.tallies.shrink_to_fit();
     }
 
     /// The object that has blocked longest, and when it stopped.

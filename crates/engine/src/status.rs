@@ -30,7 +30,8 @@ impl GateEvaluation {
         Self {
             evaluation: start(Plan::from_gate(&gate)),
             revision: gate.spec.revision,
-            status: Arc::new(ReadinessGateStatus { operator_lease: None, ..gate.status.unwrap_or_default() }),
+            // A clone lacks the spare capacity that decoding left, which would be half of its size.
+            status: Arc::new(ReadinessGateStatus { operator_lease: None, ..gate.status.clone().unwrap_or_default() }),
             history: HistoryRecorder::default(),
             has_answered: false,
         }

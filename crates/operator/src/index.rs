@@ -126,7 +126,8 @@ struct Entry {
 }
 
 struct Inner {
-    gates: BTreeMap<NamespacedName, Entry>,
+    /// Boxed, since a B-tree's nodes are half empty.
+    gates: BTreeMap<NamespacedName, Box<Entry>>,
     scopes: BTreeMap<Scope, WatchHealth>,
     term: Option<Term>,
     lease_expiry: Option<Instant>,
@@ -174,7 +175,7 @@ impl GateIndex {
             let has_changed =
                 before.as_ref().is_none_or(|entry| entry.summary != summary || entry.why_closed != why_closed);
             let evaluated = before.and_then(|entry| entry.evaluated);
-            inner.gates.insert(key, Entry { summary, figures, why_closed, evaluated });
+            inner.gates.insert(key, Box::new(Entry { summary, figures, why_closed, evaluated }));
             has_changed
         });
     }

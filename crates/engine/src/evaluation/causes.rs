@@ -59,15 +59,8 @@ impl Causes {
 
     /// The first `limit` blockers that could have a cause are searched from now on.
     pub fn diagnose(&mut self, blockers: &[ObjectState], limit: usize) {
-        let may_have_cause = |it: &&ObjectState| {
-            it.id.name().is_some()
-                && it.id.kind() != crate::url::URL_KIND
-                && it.id.cluster() == self.cluster.as_deref()
-                && !is_settling(&it.judgement)
-                && !is_of_dry_run(&it.judgement)
-                && may_have_evidence(it.id.api_version(), it.id.kind(), &it.judgement)
-        };
-        let to_diagnose = blockers.iter().filter(may_have_cause).take(limit);
+        let is_here = |it: &ObjectState| it.id.cluster() == self.cluster.as_deref();
+        let to_diagnose = blockers.iter().filter(|it| is_here(it) && may_have_cause(it)).take(limit);
         let to_diagnose: ToDiagnose = to_diagnose.map(|it| (it.id.clone(), it.judgement.clone())).collect();
         if to_diagnose != self.to_diagnose {
             let verdicts: HashMap<_, _> = to_diagnose.iter().map(|(id, judgement)| (id, judgement.verdict)).collect();
@@ -137,6 +130,14 @@ impl Causes {
             object.finding = Some(finding.clone());
         }
     }
+}
+
+pub(super) fn may_have_cause(ObjectState { id, judgement, .. }: &ObjectState) -> bool {
+    id.name().is_some()
+        && id.kind() != crate::url::URL_KIND
+        && !is_settling(judgement)
+        && !is_of_dry_run(judgement)
+        && may_have_evidence(id.api_version(), id.kind(), judgement)
 }
 
 async fn search(

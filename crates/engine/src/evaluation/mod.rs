@@ -97,10 +97,8 @@ impl Evaluation {
         if let Some(registered) = resolver.registered().filter(|_| machine.is_latched()) {
             registered.set_state(State::Ready);
         }
-        // `failOn` acts on causes, so it needs them sooner.
-        let cause_interval = if plan.fail_on.is_empty() { settings.cause_interval } else { Duration::from_secs(3) };
         Self {
-            causes: CausesByCluster::new(&provider, &plan, cause_interval),
+            causes: CausesByCluster::default(),
             fail_on: FailOn::new(&plan, now.steady),
             confirming: None,
             interruptions: 0,

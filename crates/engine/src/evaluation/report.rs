@@ -96,7 +96,7 @@ impl Evaluation {
     async fn explain_at_the_end(&mut self, decided: Option<Outcome>) -> Snapshot {
         self.catch_up();
         let before = self.measure(Detail::Blockers(usize::MAX), now());
-        self.causes.diagnose(&before.objects, MAX_DIAGNOSED_WHEN_THOROUGH);
+        self.diagnose(&before.objects, MAX_DIAGNOSED_WHEN_THOROUGH);
         let _ = timeout(LAST_SEARCH_TIMEOUT, self.causes.search_for_the_last_time()).await;
 
         // The blockers are those from before the search, so that they agree with the outcome.

@@ -1,7 +1,7 @@
 //! Compiles a `ReadinessGate`, or single targets in its form, to a plan.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use kube_core::Selector;
 use readygate_api::{self as api, Preset, ReadinessGate, WhenSuspended};
@@ -63,7 +63,9 @@ impl TargetCompiler {
     pub fn new(plan: &Plan) -> Self {
         let (namespace, revision) = (plan.namespace.clone(), plan.revision.clone());
         let desired = plan.manifest.clone().map(Desired::Manifest);
-        Self { namespace, revision, desired, kinds: HashSet::new(), options: HashSet::new() }
+        // Most targets set no option, and thousands of gates can share one copy.
+        static USUAL: LazyLock<Arc<Options>> = LazyLock::new(Arc::default);
+        Self { namespace, revision, desired, kinds: HashSet::new(), options: HashSet::from([USUAL.clone()]) }
     }
 
     /// The result is in the first stage.

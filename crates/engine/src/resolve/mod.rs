@@ -167,6 +167,11 @@ impl Resolver {
 
     /// Returns when `update` has something to report. Cancel-safe.
     pub async fn changed(&mut self) {
+        // Past its budget it has no sources and no lookups to wait for.
+        if let Some(until) = self.paused_until {
+            sleep_until(until).await;
+            (self.paused_until, self.memory.changes.has_new_input) = (None, true);
+        }
         while !self.memory.changes.is_any() {
             let registry_changed = OptionFuture::from(self.inputs.registered.as_ref().map(Registered::changed));
             tokio::select! {
@@ -178,7 +183,6 @@ impl Resolver {
                 () = self.memory.lookups.changed() => {}
                 Ok(()) = self.rules.changed() => {}
                 Some(()) = registry_changed => {}
-                Some(()) = OptionFuture::from(self.paused_until.map(sleep_until)) => self.paused_until = None,
             }
             self.memory.changes.has_new_input = true;
         }

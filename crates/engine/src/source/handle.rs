@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::channel::oneshot;
 use futures::future::BoxFuture;
-use tokio::task::JoinSet;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{Confirmation, Extent, Request, Requests, Update, Updates};
 use crate::members::Members;
@@ -22,8 +22,7 @@ pub(crate) struct Source {
 
 struct Task {
     requests: UnboundedSender<Request>,
-    /// Aborts the task when it is dropped.
-    _running: JoinSet<()>,
+    _running: AbortOnDropHandle<()>,
 }
 
 impl Source {
@@ -32,8 +31,8 @@ impl Source {
         sender: UnboundedSender<(SourceId, Update)>,
         run: impl FnOnce(Requests, Updates) -> BoxFuture<'static, ()>,
     ) -> Self {
-        let ((requests, received), mut running) = (unbounded(), JoinSet::new());
-        running.spawn(run(received, Updates { source: id, sender }));
+        let (requests, received) = unbounded();
+        let running = AbortOnDropHandle::new(tokio::spawn(run(received, Updates { source: id, sender })));
         Self { id, members: Members::new(), task: Some(Arc::new(Task { requests, _running: running })) }
     }
 

@@ -8,9 +8,8 @@ use futures::{Stream, StreamExt, stream};
 use kube::Resource;
 use kube::runtime::watcher::Event;
 use kube::runtime::{Controller, reflector};
-use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 
 /// A controller for one scope. Each scope needs its own, since a list replaces a reflector's whole store.
 pub fn controller<K, S>(events: impl Stream<Item = Event<K>> + Send + 'static, states: Arc<States<S>>) -> Controller<K>
@@ -45,38 +44,25 @@ where
     Controller::for_stream(changed, reader)
 }
 
-/// The version of an object that is in the store.
+/// One object's entry in [`States`].
 #[derive(Default)]
-pub struct CachedVersion {
-    pub generation: i64,
+pub struct Tracked<S> {
+    /// Never contended: the controller runs one reconcile of an object at a time, and then its error policy.
+    pub state: Arc<Mutex<S>>,
+    /// Of the object in the store.
+    generation: i64,
     /// How many lists the informer has made. Changes may have been missed between two.
     pub lists: u64,
 }
 
-/// One object's entry in [`States`].
-pub struct Tracked<S> {
-    /// Never contended: the controller runs one reconcile of an object at a time, and then its error policy.
-    pub state: Arc<tokio::sync::Mutex<S>>,
-    /// Lets a reconcile that waits see that it is out of date. It closes when the object is deleted.
-    pub cached: watch::Receiver<CachedVersion>,
-}
-
-#[derive(Default)]
-struct Entry<S> {
-    state: Arc<tokio::sync::Mutex<S>>,
-    cached: watch::Sender<CachedVersion>,
-}
-
 /// A state for each object in the store, by UID. It is dropped with the object, for which no reconcile is called.
 #[derive(Default)]
-pub struct States<S>(Mutex<HashMap<String, Entry<S>>>);
+pub struct States<S>(watch::Sender<HashMap<String, Tracked<S>>>);
 
 impl<S: Default> States<S> {
     /// None if the object has been deleted since its reconcile began.
     pub fn get(&self, object: &impl Resource) -> Option<Tracked<S>> {
-        let entries = self.0.lock();
-        let entry = entries.get(uid(object))?;
-        Some(Tracked { state: entry.state.clone(), cached: entry.cached.subscribe() })
+        self.0.borrow().get(uid(object)).map(|tracked| Tracked { state: tracked.state.clone(), ..*tracked })
     }
 
     /// For an error policy, which cannot wait.
@@ -85,18 +71,26 @@ impl<S: Default> States<S> {
         Some(use_state(&mut state))
     }
 
+    /// Returns once the object is deleted, or has none of these generations.
+    pub async fn outdated(&self, object: &impl Resource, generations: &[i64]) {
+        let is_current = |tracked: &Tracked<S>| generations.contains(&tracked.generation);
+        self.0.subscribe().wait_for(|all| !all.get(uid(object)).is_some_and(is_current)).await.ok();
+    }
+
     fn update(&self, object: &impl Resource, lists: u64) {
-        let version = CachedVersion { generation: object.meta().generation.unwrap_or_default(), lists };
-        self.0.lock().entry(uid(object).to_owned()).or_default().cached.send_replace(version);
+        self.0.send_modify(|all| {
+            let tracked = all.entry(uid(object).to_owned()).or_default();
+            (tracked.generation, tracked.lists) = (object.meta().generation.unwrap_or_default(), lists);
+        });
     }
 
     fn remove(&self, object: &impl Resource) {
-        self.0.lock().remove(uid(object));
+        self.0.send_modify(|all| drop(all.remove(uid(object))));
     }
 
     fn retain<K: Resource>(&self, listed: &[Arc<K>]) {
         let listed: HashSet<_> = listed.iter().map(|object| uid(&**object)).collect();
-        self.0.lock().retain(|uid, _| listed.contains(uid.as_str()));
+        self.0.send_modify(|all| all.retain(|uid, _| listed.contains(uid.as_str())));
     }
 }
 

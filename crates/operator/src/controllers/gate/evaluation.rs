@@ -10,6 +10,7 @@ use readygate_engine::{GateEvaluation, HistoryRecorder};
 use readygate_health::one_line;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
+use tokio_util::task::AbortOnDropHandle;
 use tracing::{Instrument, debug, debug_span};
 
 use super::cached_gate::CachedGate;
@@ -36,6 +37,7 @@ type Latest = Option<Arc<ReadinessGateStatus>>;
 pub struct EvaluationHandle {
     latest: watch::Receiver<Latest>,
     lease: Option<String>,
+    _task: Option<AbortOnDropHandle<()>>,
 }
 
 impl Evaluator {
@@ -50,14 +52,18 @@ impl Evaluator {
         let span = debug_span!(parent: None, "evaluation", gate = %name, generation);
         let (sender, latest) = watch::channel(None);
         let task = Task { evaluator: self.clone(), name, uid: gate.uid().to_owned(), generation, latest: sender };
-        span.in_scope(|| match gate.spec() {
+        let _entered = span.enter();
+        let running = match gate.spec() {
             Ok(spec) => {
                 let evaluation = Box::new(self.operator.engine.evaluate_gate(gate.with_parts(spec, status)));
-                tokio::spawn(task.run(evaluation, starts_at).in_current_span());
+                Some(AbortOnDropHandle::new(tokio::spawn(Box::new(task).run(evaluation, starts_at).in_current_span())))
             }
-            Err(error) => task.publish(invalid_spec(status, generation, &error.to_string(), Timestamp::now()).into()),
-        });
-        EvaluationHandle { latest, lease: self.operator.lease.clone() }
+            Err(error) => {
+                task.publish(invalid_spec(status, generation, &error.to_string(), Timestamp::now()).into());
+                None
+            }
+        };
+        EvaluationHandle { latest, lease: self.operator.lease.clone(), _task: running }
     }
 }
 
@@ -92,20 +98,15 @@ struct Task {
 }
 
 impl Task {
-    async fn run(self, mut evaluation: Box<GateEvaluation>, starts_at: Instant) {
-        let evaluate = async {
-            // A timer that is already due would still cost a tick.
-            if starts_at > Instant::now() {
-                debug!("generations come faster than the targets can be read, so this one waits");
-                sleep_until(starts_at).await;
-            }
-            loop {
-                self.publish(evaluation.next().await);
-            }
-        };
-        tokio::select! {
-            () = self.latest.closed() => {}
-            () = evaluate => {}
+    /// An `async fn` keeps two copies of its arguments, so these are boxed.
+    async fn run(self: Box<Self>, mut evaluation: Box<GateEvaluation>, starts_at: Instant) {
+        // A timer that is already due would still cost a tick.
+        if starts_at > Instant::now() {
+            debug!("generations come faster than the targets can be read, so this one waits");
+            sleep_until(starts_at).await;
+        }
+        loop {
+            self.publish(evaluation.next().await);
         }
     }
 
@@ -147,7 +148,7 @@ mod tests {
 
     #[test]
     fn the_task_that_every_gate_has_stays_small() {
-        fn size_of_task<Future>(_: fn(Task, Box<GateEvaluation>, Instant) -> Future) -> usize {
+        fn size_of_task<Future>(_: fn(Box<Task>, Box<GateEvaluation>, Instant) -> Future) -> usize {
             size_of::<Future>()
         }
         let size = size_of_task(Task::run);

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use futures::FutureExt;
 use kube::Api;
 use kube::api::{Patch, PatchParams};
 use kube::runtime::controller::Action;
@@ -38,11 +37,10 @@ pub async fn reconcile(gate: Arc<CachedGate>, context: Arc<Context>) -> Result<A
     // The engine asks which gates this operator manages, and that is known only once they are listed.
     context.unlisted.clone().wait_for(HashSet::is_empty).await.ok();
 
-    let Some(mut tracked) = context.states.get(&*gate) else { return Ok(Action::await_change()) };
+    let Some(tracked) = context.states.get(&*gate) else { return Ok(Action::await_change()) };
     let mut state = tracked.state.lock().await;
-    let lists = tracked.cached.borrow().lists;
-    let state = state.get_or_insert_with(|| GateState::new(&gate, lists, &context.evaluator));
-    state.observe(&gate, lists, &context.evaluator);
+    let state = state.get_or_insert_with(|| GateState::new(&gate, tracked.lists, &context.evaluator));
+    state.observe(&gate, tracked.lists, &context.evaluator);
     if state.evaluation.has_changed() {
         state.take_latest();
     }
@@ -52,7 +50,7 @@ pub async fn reconcile(gate: Arc<CachedGate>, context: Arc<Context>) -> Result<A
         let generations = [gate.generation(), state.generation];
         tokio::select! {
             outcome = sync_status(state, &context) => outcome?,
-            () = tracked.cached.wait_for(|cached| !generations.contains(&cached.generation)).map(drop) => {}
+            () = context.states.outdated(&*gate, &generations) => {}
         }
     }
 

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use readygate_api::{ReadinessGateStatus, State};
@@ -28,7 +28,7 @@ pub struct StoredStatus {
     version: String,
     status: Fingerprint,
     state: Option<State>,
-    transitions: Vec<Transition>,
+    transitions: Arc<[Transition]>,
 }
 
 impl StoredStatus {
@@ -42,7 +42,7 @@ impl StoredStatus {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Transition {
     type_: String,
     status: String,
