@@ -1,14 +1,13 @@
 //! Whether the operator that wrote a gate's status is still there, going by its Lease.
 //!
-//! Both times that are compared are the API server's: its `Date` header, and its stamp on the last write. The clock
-//! of neither the operator nor the reader decides.
+//! Both times that are compared are the API server's: its clock as the answer arrives, and its stamp on the last write.
+//! The clock of neither the operator nor the reader decides.
 
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::coordination::v1::Lease;
 use readygate_engine::provider::LeaseState;
-use tokio::time::Instant;
 
 use crate::client::{ApiError, Cluster, escape};
 use crate::ttl_cache::TtlCache;
@@ -41,10 +40,8 @@ async fn read(cluster: &Cluster, reference: &str) -> Result<(LeaseState, Duratio
     else {
         return Ok((LeaseState::Lapsed("cannot exist".to_owned()), TTL));
     };
-    let sent = Instant::now();
     let lease = cluster.namespaced::<Lease>(namespace).get(&escape(name)).await?;
-    // A slow answer must not make the Lease look older than it was.
-    let now = cluster.server_time().saturating_sub(sent.elapsed()).unwrap_or_default();
+    let now = cluster.server_time();
     let state = state_of(&lease, now);
     let is_lasting = state == state_of(&lease, now.checked_add(TTL).unwrap_or(now));
     Ok((state, if is_lasting { TTL } else { Duration::ZERO }))

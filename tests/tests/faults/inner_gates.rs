@@ -1,5 +1,7 @@
 //! A stored Ready cannot expire, so it counts only while an operator stands behind it.
 
+use std::time::Duration;
+
 use jiff::{SignedDuration, Timestamp};
 use readygate_tests::objects::{gadget, gate, labelled, named, widget};
 use readygate_tests::*;
@@ -77,6 +79,15 @@ fn ready_behind_a_skewed_lease(skew: SignedDuration, lease_seconds: u32) -> Scen
 fn a_live_lease_is_trusted_although_its_holders_clock_is_behind() {
     let scene = ready_behind_a_skewed_lease(SignedDuration::from_secs(-80), 60);
     plugin(scene.kubeconfig(), "status rgate/platform").run().success();
+}
+
+#[test]
+fn a_lease_that_expires_while_its_read_is_held_up_is_not_trusted() {
+    let scene = ready_behind_a_skewed_lease(SignedDuration::ZERO, 3);
+    let proxy = scene.proxy();
+    proxy.delay_requests("get", "leases", Duration::from_secs(5));
+    let status = plugin(&scene.kubeconfig().via(&proxy), "status rgate/platform").run().exits(3);
+    assert!(status.text().contains("has expired"), "{}", status.text());
 }
 
 #[test]
