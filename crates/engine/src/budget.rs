@@ -10,7 +10,7 @@ use crate::source::{Observation, Related};
 /// A record, without its message and its inventory.
 pub(crate) const RECORD_BYTES: usize = 500;
 const MEMBER_BYTES: usize = 300;
-/// A target or a member in one namespace, whether it gets a selection or a placeholder.
+/// A target or a member of a served kind, in one namespace.
 pub(crate) const QUERY_BYTES: usize = 1_000;
 pub(crate) const SOURCE_BYTES: usize = 6_000;
 

@@ -29,7 +29,7 @@ impl Cluster {
         Self::with_timeout(connection, REQUEST_TIMEOUT)
     }
 
-    /// Each request through an `Api` must be answered in full within `limit`.
+    /// Each request through an `Api`, other than a watch, must be answered in full within `limit`.
     pub fn with_timeout(connection: Connection, limit: Duration) -> Result<Self, readygate_connection::Error> {
         let transport = Arc::new(Transport::new(connection)?);
         let shared = transport.clone();

@@ -2,29 +2,21 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use readygate_evidence::is_same_reason;
 use readygate_health::{Judgement, Verdict};
 use tokio::time::Instant;
 
 use super::settling::is_settling;
-use crate::machine::CRASH_LOOP;
+use crate::machine::{CRASH_FREE, CRASH_LOOP};
 use crate::object::{ObjectId, ObjectState};
-use crate::plan::Plan;
 use crate::resolve::Position;
-
-/// A container with no probe is ready between its crashes, so one that was seen crashing must stay ready this long.
-pub(super) const CRASH_FREE_SECONDS: u64 = 10;
-const CRASH_FREE: Duration = Duration::from_secs(CRASH_FREE_SECONDS);
 
 #[derive(Default)]
 pub(super) struct FailOn {
     /// Since when each has had a reason that `failOn` names.
     failing: HashMap<Occurrence, (Position, Instant)>,
     crashing: HashMap<ObjectId, Crash>,
-    /// The stored status tells of a crash loop, and the workload may be between two crashes until then.
-    resumed_until: Option<Instant>,
 }
 
 /// Several targets can cover one object, and each counts its failure.
@@ -42,13 +34,6 @@ struct Crash {
 }
 
 impl FailOn {
-    pub fn new(plan: &Plan, now: Instant) -> Self {
-        Self {
-            resumed_until: plan.resume.is_some_and(|it| it.names_crash_loop).then(|| now + CRASH_FREE),
-            ..Self::default()
-        }
-    }
-
     /// Takes in the blockers with their causes, and marks as Failed those that count so. Returns whether those changed.
     pub fn observe(&mut self, reasons: &[String], blockers: &mut [ObjectState], now: Instant) -> bool {
         let counted_before = self.failures().count();
@@ -102,8 +87,7 @@ impl FailOn {
     /// When every workload that was seen crashing will have been ready for long enough.
     pub fn crash_free_at(&self) -> Option<Instant> {
         let now = Instant::now();
-        let seen = self.crashing.values().map(|crash| crash.ready_since.unwrap_or(now) + CRASH_FREE);
-        seen.chain(self.resumed_until.filter(|until| *until > now)).max()
+        self.crashing.values().map(|crash| crash.ready_since.unwrap_or(now) + CRASH_FREE).max()
     }
 
     /// Whether each step needs the blockers, and not only their counts.

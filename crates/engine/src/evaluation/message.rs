@@ -6,8 +6,7 @@ use std::fmt::Write;
 use readygate_api::{GoDuration, MAX_BLOCKERS, Reason};
 use readygate_health::{Verdict, one_line};
 
-use super::fail_on::CRASH_FREE_SECONDS;
-use crate::machine::{CRASH_LOOP, Outcome};
+use crate::machine::{CRASH_FREE, CRASH_LOOP, Outcome};
 use crate::object::{ObjectId, ObjectState};
 use crate::placeholder::reason_of;
 use crate::plan::Plan;
@@ -67,9 +66,8 @@ fn explain_outcome(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
             return (Reason::Latched, "all targets were ready; the gate stays open until its spec changes".into());
         }
         Outcome::Stabilizing if snapshot.has_seen_crash => {
-            let message = format!(
-                "{all}, but a workload was seen in {CRASH_LOOP}, so it must stay ready for {CRASH_FREE_SECONDS}s"
-            );
+            let time = GoDuration::from(CRASH_FREE);
+            let message = format!("{all}, but a workload was seen in {CRASH_LOOP}, so it must stay ready for {time}");
             return (Reason::Stabilizing, message);
         }
         Outcome::Stabilizing => {

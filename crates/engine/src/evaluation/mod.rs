@@ -99,7 +99,7 @@ impl Evaluation {
         }
         Self {
             causes: CausesByCluster::default(),
-            fail_on: FailOn::new(&plan, now.steady),
+            fail_on: FailOn::default(),
             confirming: None,
             interruptions: 0,
             started: now.steady,
@@ -110,7 +110,7 @@ impl Evaluation {
             is_synced: false,
             is_reading: true,
             walks: Pace::default(),
-            has_seen_crash: false,
+            has_seen_crash: plan.resume.is_some_and(|resume| resume.names_crash_loop),
             is_dirty: true,
             details_due: now.steady,
             failure_held_until: None,

@@ -16,6 +16,8 @@ pub(crate) use self::summary::{Failing, StageSummary, Summary};
 
 /// How long an open gate may go without proof that its targets are as it last read them.
 pub const MAX_STALENESS: Duration = Duration::from_secs(30);
+/// A container with no probe is ready between its crashes, so one that was seen crashing must stay ready this long.
+pub(crate) const CRASH_FREE: Duration = Duration::from_secs(10);
 const DEFAULT_SETTLE_FOR: Duration = Duration::from_secs(10);
 const DEFAULT_FAIL_AFTER: Duration = Duration::from_secs(10);
 /// How long a new generation may stay unanswered, so that a healthy gate goes from Ready to Ready in one write.
@@ -110,6 +112,8 @@ pub(crate) struct GateMachine {
     steady_since: Option<(u64, Instant)>,
     /// When the present blip stops being one. After a restart its start is unknown, so none is tolerated at first.
     blip_ends: Option<Instant>,
+    /// The stored status told of a crash loop, so the first opening waits for `CRASH_FREE`.
+    follows_crash_loop: bool,
 }
 
 impl GateMachine {
@@ -127,6 +131,7 @@ impl GateMachine {
             old_failures_until: None,
             steady_since: None,
             blip_ends: Some(now.steady),
+            follows_crash_loop: resume.is_some_and(|resume| resume.names_crash_loop),
         };
         if !machine.is_open() {
             machine.begin_waiting(resume.and_then(|resume| resume.waiting_since), now);
@@ -163,6 +168,7 @@ impl GateMachine {
             self.advance_closed(summary, is_unknown, is_confirmed, &mut timers)
         };
         (self.last, self.is_resuming) = (Some(outcome), false);
+        self.follows_crash_loop &= outcome != Outcome::Ready;
         Step { outcome: Some(outcome), wants_confirmation, wake: timers.wake }
     }
 
@@ -229,7 +235,7 @@ impl GateMachine {
             _ => timers.now,
         };
         self.steady_since = Some((summary.interruptions, since));
-        let stable_at = summary.crash_free_at.unwrap_or(since).max(since + self.timings.stable_for);
+        let stable_at = self.crash_free_at(summary).unwrap_or(since).max(since + self.timings.stable_for);
         if !timers.has_passed(stable_at) {
             Outcome::Stabilizing
         } else if !is_confirmed {
@@ -239,6 +245,12 @@ impl GateMachine {
         } else {
             Outcome::Ready
         }
+    }
+
+    /// A workload has crashed, before a restart or since, and the gate is not to open before then.
+    pub fn crash_free_at(&self, summary: &Summary) -> Option<Instant> {
+        let resumed = self.steady_since.filter(|_| self.follows_crash_loop).map(|(_, since)| since + CRASH_FREE);
+        summary.crash_free_at.max(resumed)
     }
 
     /// A stage that was ready stays so through a short outage.

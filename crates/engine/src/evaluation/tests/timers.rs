@@ -98,6 +98,21 @@ async fn a_restart_between_two_crashes_does_not_open_the_gate() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn after_a_restart_the_time_without_a_crash_counts_from_when_all_are_ready() {
+    // The message names only the first three blockers.
+    let (names, mut scene) = (["a", "b", "c", "d"], over(target("Widget", json!({"selector": {}}))));
+    names.iter().for_each(|name| scene.set("Widget", name, Verdict::Progressing));
+    scene.set_with_reason("Widget", "d", Verdict::Progressing, "CrashLoopBackOff");
+    scene.run(2).await;
+    assert!(!scene.last().message.contains("CrashLoopBackOff"));
+    scene.set("Widget", "d", Verdict::Progressing);
+    scene.restart();
+    scene.run(20).await;
+    names.iter().for_each(|name| scene.set("Widget", name, Verdict::Ready));
+    assert_eq!((scene.run(9).await, scene.run(2).await), (Waiting, Ready));
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_opening_says_how_long_it_took_and_what_was_last() {
     let mut scene = over(target("Widget", json!({"selector": {}})));
     scene.set("Widget", "early", Verdict::Ready);
