@@ -70,14 +70,17 @@ pub(crate) async fn run(
                     updates.send(update);
                 }
                 Some(Message::Changed(event, picked_by)) => {
-                    let mut incoming = IncomingObject::new(&event.item);
-                    for (slot, selection) in picked_by {
-                        // Boxed, so that the task stays small while it waits.
-                        let observation = Box::pin(judge.observe(&mut incoming, &selection, &tenant)).await;
-                        let update = Update::Apply { slot, key: incoming.key.clone(), observation };
-                        rechecks.note(&update);
-                        updates.send(update);
-                    }
+                    let judge_all = async {
+                        let mut incoming = IncomingObject::new(&event.item);
+                        for (slot, selection) in picked_by {
+                            let observation = judge.observe(&mut incoming, &selection, &tenant).await;
+                            let update = Update::Apply { slot, key: incoming.key.clone(), observation };
+                            rechecks.note(&update);
+                            updates.send(update);
+                        }
+                    };
+                    // Boxed, so that the task stays small while it waits.
+                    Box::pin(judge_all).await;
                 }
                 Some(Message::Confirmed(reply, confirmation)) => drop(reply.send(confirmation)),
                 // A cluster-wide watch was refused, so this namespace gets an informer of its own.
