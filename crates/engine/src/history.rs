@@ -31,11 +31,13 @@ struct Tally {
 
 impl HistoryRecorder {
     /// Sets the history of `status`, which follows `previous`. Its first `in_stage` blockers are those that count.
+    /// `has_lost_a_right`: the gate's account is refused a read that it was not refused before.
     pub fn record(
         &mut self,
         previous: &ReadinessGateStatus,
         status: &mut ReadinessGateStatus,
         in_stage: usize,
+        has_lost_a_right: bool,
         now: Timestamp,
     ) {
         let is_ready = status.state() == Some(State::Ready);
@@ -51,7 +53,7 @@ impl HistoryRecorder {
         }
         status.history.clone_from(&previous.history);
         // Names and messages that were read with a right do not outlast it.
-        if lacks_a_right(status) && !lacks_a_right(previous) {
+        if has_lost_a_right {
             let stored = status.history.iter_mut().filter_map(|closing| closing.blocker.as_mut());
             for blocker in stored.chain(self.tallies.iter_mut().map(|tally| &mut tally.blocker)) {
                 (blocker.name, blocker.message) = (None, String::new());
@@ -157,10 +159,6 @@ fn is_blocked(status: &ReadinessGateStatus) -> bool {
     status.state().is_some_and(|state| state != State::Ready) && !status.is_transient()
 }
 
-fn lacks_a_right(status: &ReadinessGateStatus) -> bool {
-    status.blockers.iter().any(|blocker| blocker.reason == Reason::AccountForbidden.as_str())
-}
-
 fn closed_since(status: &ReadinessGateStatus) -> Option<Timestamp> {
     let since = status.condition("Ready").filter(|ready| ready.status != "True")?.last_transition_time.0;
     let last_opening = status.history.first().and_then(|closing| closing.to.as_ref());
@@ -210,7 +208,7 @@ mod tests {
             let reason = if blockers == ["a:Syncing"] { Reason::Syncing } else { Reason::TargetsNotReady };
             let now = Timestamp::from_second(second).unwrap();
             status.set_state(state, reason, &blockers.join(" "), 1, now);
-            self.recorder.record(&self.status, &mut status, usize::MAX, now);
+            self.recorder.record(&self.status, &mut status, usize::MAX, false, now);
             self.status = status;
             self
         }

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use readygate_api::{
-    Blocker, GoDuration, LastReady, MAX_EARLIER_REVISIONS, ReadinessGate, ReadinessGateStatus, SlowObject, StageStatus,
-    State, TargetStatus, time,
+    Blocker, GoDuration, LastReady, MAX_EARLIER_REVISIONS, ReadinessGate, ReadinessGateStatus, Reason, SlowObject,
+    StageStatus, State, TargetStatus, time,
 };
 
 use crate::evaluation::Evaluation;
 use crate::history::HistoryRecorder;
 use crate::object::ObjectState;
+use crate::placeholder::reason_of;
 use crate::plan::Plan;
 use crate::snapshot::{Opening, Snapshot};
 
@@ -52,8 +53,12 @@ impl GateEvaluation {
             // A later stage waits for the earlier ones, so it is not blamed for their time.
             let same_stage = |a: &ObjectState, b: &ObjectState| plan.stage_of(a.target) == plan.stage_of(b.target);
             let in_stage = snapshot.blockers.chunk_by(same_stage).next().map_or(0, <[_]>::len);
+            // An inner gate, or any other object, can give the same reason in its own status.
+            let is_refusal = |it: &&ObjectState| reason_of(&it.judgement) == Some(Reason::AccountForbidden);
+            let mut refusals = snapshot.blockers.iter().filter(is_refusal).cloned().map(blocker);
+            let has_lost_a_right = refusals.any(|refusal| !self.status.blockers.contains(&refusal));
             let mut status = render(plan, self.revision.clone(), &self.status, snapshot, now);
-            self.history.record(&self.status, &mut status, in_stage, now);
+            self.history.record(&self.status, &mut status, in_stage, has_lost_a_right, now);
             if status != *self.status || !self.has_answered {
                 self.has_answered = true;
                 self.status = Arc::new(status);

@@ -74,3 +74,26 @@ fn a_closed_gate_from_before_there_was_a_history_gains_one_with_no_transition() 
     let after = wait_reason(&scene, "shop", "NotFound");
     assert_eq!([&ready_since(&after), &after["history"][0]["from"]], [&ready_since(&before); 2]);
 }
+
+#[test]
+fn names_go_from_the_history_with_the_gates_own_right_and_not_with_an_inner_gates() {
+    let scene = Scene::new();
+    let _operator = scene.operator();
+    let other = scene.sibling();
+    share_widgets(&scene, &other, true);
+    other.apply(widget("db"));
+    let target = with(named("Widget", "db"), json!({"namespace": other.namespace()}));
+    scene.gate("inner", json!({"serviceAccountName": "reader", "targets": [target]}));
+    scene.gate("outer", json!({"targets": [named("ReadinessGate", "inner")]}));
+    wait_blocked_by(&scene, "inner", "db");
+    wait_blocked_by(&scene, "outer", "inner");
+    other.set_ready("Widget", "db", true);
+    assert_eq!(scene.wait_gate("outer", State::Ready)["history"][0]["blocker"]["name"], "inner");
+    assert_eq!(scene.wait_gate("inner", State::Ready)["history"][0]["blocker"]["name"], "db");
+
+    share_widgets(&scene, &other, false);
+    let is_refused = |status: &GateStatus| status["blockers"][0]["reason"] == "AccountForbidden";
+    let [inner, outer] = ["inner", "outer"].map(|gate| scene.wait_gate_where(gate, "refused", is_refused));
+    assert_eq!(inner["history"][1]["blocker"]["name"], Value::Null);
+    assert_eq!(outer["history"][1]["blocker"]["name"], "inner");
+}

@@ -138,7 +138,7 @@ fn invalid_spec(
         one_line(cause, MAX_CAUSE_BYTES)
     );
     status.set_state(State::Failed, Reason::InvalidSpec, &message, generation, now);
-    HistoryRecorder::default().record(&previous, &mut status, 0, now);
+    HistoryRecorder::default().record(&previous, &mut status, 0, false, now);
     status
 }
 
