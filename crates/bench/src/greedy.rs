@@ -24,7 +24,7 @@ type Shape = (&'static str, usize, fn(usize) -> Value);
 
 /// Each is either far past the budget, or about as large as it allows.
 const SHAPES: [Shape; 8] = [
-    ("selectors of 10,000 ready objects", 9, ready_selector),
+    ("selectors of 10,000 ready objects", 8, ready_selector),
     ("deep selectors of 8,000 custom resources", 1, deep_selector),
     ("deep targets on an Ingress with 3,000 backends", MOST_TARGETS, deep_ingress),
     ("deep targets on an Ingress with 3,000 backends", 6, deep_ingress),

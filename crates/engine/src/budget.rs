@@ -7,8 +7,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use crate::provider::Same;
 use crate::source::{Observation, Related};
 
-/// A record, without its message and its inventory.
-pub(crate) const RECORD_BYTES: usize = 500;
+/// A record, without its message and its inventory. It allows for the copy that a second read holds.
+pub(crate) const RECORD_BYTES: usize = 600;
 const MEMBER_BYTES: usize = 300;
 /// A target or a member of a served kind, in one namespace.
 pub(crate) const QUERY_BYTES: usize = 1_000;
