@@ -321,7 +321,7 @@ impl Evaluation {
         self.is_dirty = true;
         // Each answer would cause a walk of the whole plan. After a pause, one walk takes in many answers.
         if let Some(due) = self.walks.paused_until().filter(|_| self.is_reading) {
-            sleep_until(due).await;
+            self.resolver.look_up_until(due).await;
         }
     }
 }

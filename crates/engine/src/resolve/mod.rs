@@ -45,7 +45,7 @@ use futures::{FutureExt, StreamExt};
 use readygate_api::{Finished, FinishedMember};
 use readygate_health::{Rules, Verdict};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use self::later_commits::LaterCommits;
 use self::lookups::Lookups;
@@ -184,6 +184,13 @@ impl Resolver {
                 Ok(()) = self.rules.changed() => {}
                 Some(()) = registry_changed => {}
             }
+            self.memory.changes.has_new_input = true;
+        }
+    }
+
+    /// Lookups make progress only while they are polled, so a pause must not stop that. Cancel-safe.
+    pub async fn look_up_until(&mut self, due: Instant) {
+        while Instant::now() < due && timeout_at(due, self.memory.lookups.changed()).await.is_ok() {
             self.memory.changes.has_new_input = true;
         }
     }
