@@ -39,8 +39,8 @@ pub struct Snapshot {
     pub kinds_missing: Vec<ObjectId>,
     /// Every target has been read or refused at least once.
     pub is_synced: bool,
-    /// It is `Stabilizing` because a workload was seen crashing.
-    pub has_seen_crash: bool,
+    /// A workload was seen crashing, and has yet to stay ready for long enough.
+    pub is_between_crashes: bool,
     /// The gravest read that is failing now.
     pub read_error: Option<ReadError>,
     /// The gates among the targets. Only kept for a user's wait.
@@ -72,7 +72,7 @@ impl Snapshot {
             destinations: BTreeMap::new(),
             kinds_missing: Vec::new(),
             is_synced: false,
-            has_seen_crash: false,
+            is_between_crashes: false,
             read_error: None,
             gates: Vec::new(),
             notices: Vec::new(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use readygate_api::{GoDuration, MAX_BLOCKERS, Reason};
+use readygate_api::{GoDuration, MAX_BLOCKERS, Reason, State};
 use readygate_health::{Verdict, one_line};
 
 use crate::machine::{CRASH_FREE, CRASH_LOOP, Outcome};
@@ -20,6 +20,11 @@ const MAX_BLOCKER_IN_MESSAGE: usize = 600;
 /// The reason and message for a snapshot that has everything else.
 pub(crate) fn explain(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
     let (reason, mut message) = explain_outcome(plan, snapshot);
+    // The status is all that a restart has to go on.
+    let is_told = message.contains(CRASH_LOOP) || snapshot.blockers.iter().any(|it| it.judgement.reason == CRASH_LOOP);
+    if snapshot.is_between_crashes && !is_told && snapshot.outcome.state() != State::Ready {
+        let _ = write!(message, "; a workload was seen in {CRASH_LOOP}");
+    }
     match snapshot.elsewhere {
         0 => {}
         1 => message.push_str("; 1 member is in another cluster and was not seen"),
@@ -65,7 +70,7 @@ fn explain_outcome(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
         Outcome::Latched => {
             return (Reason::Latched, "all targets were ready; the gate stays open until its spec changes".into());
         }
-        Outcome::Stabilizing if snapshot.has_seen_crash => {
+        Outcome::Stabilizing if snapshot.is_between_crashes => {
             let time = GoDuration::from(CRASH_FREE);
             let message = format!("{all}, but a workload was seen in {CRASH_LOOP}, so it must stay ready for {time}");
             return (Reason::Stabilizing, message);

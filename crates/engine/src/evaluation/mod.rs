@@ -75,7 +75,6 @@ pub struct Evaluation {
     /// Some read is under way that has not failed.
     is_reading: bool,
     walks: Pace,
-    has_seen_crash: bool,
     /// Something may have changed since the last snapshot.
     is_dirty: bool,
     details_due: Instant,
@@ -110,7 +109,6 @@ impl Evaluation {
             is_synced: false,
             is_reading: true,
             walks: Pace::default(),
-            has_seen_crash: plan.resume.is_some_and(|resume| resume.names_crash_loop),
             is_dirty: true,
             details_due: now.steady,
             failure_held_until: None,
@@ -287,18 +285,20 @@ impl Evaluation {
         if step.outcome == Some(Outcome::Ready) && summary.ready < summary.expected {
             self.resolver.mark_spares();
         }
-        self.has_seen_crash |= summary.crash_free_at.is_some();
         self.is_synced |= !summary.is_unread || now.steady >= self.started + MAX_STALENESS;
         self.is_reading = summary.is_unread || measure.is_resyncing;
         if measure.awaits_rules {
             self.wake_at(now.steady + RULES_RECHECK);
         }
-        if let Some(moment) = measure.next_settled {
-            self.wake_at(moment);
+        for moment in [measure.next_settled, summary.crash_free_at].into_iter().flatten() {
+            if moment > now.steady {
+                self.wake_at(moment);
+            }
         }
         let is_only_reading = step.outcome == Some(Outcome::Waiting) && !summary.is_blocked();
         if step.wants_confirmation && self.confirming.is_none() {
-            let has_timer_run = !self.plan.timings.stable_for.is_zero() || self.has_seen_crash || measure.has_settled;
+            let has_timer_run =
+                !self.plan.timings.stable_for.is_zero() || self.machine.has_seen_crash || measure.has_settled;
             let (resolution, provider) = (self.resolver.resolution(), self.provider.clone());
             self.confirming = Some(Confirming::start(resolution, provider, has_timer_run, self.started));
         } else if !step.wants_confirmation && !is_only_reading {

@@ -135,7 +135,7 @@ impl Evaluation {
             destinations: resolution.destinations.clone(),
             kinds_missing: passed.map(|it| it.id.clone()).collect(),
             is_synced: self.is_synced,
-            has_seen_crash: self.machine.crash_free_at(&measure.summary).is_some_and(|at| at > now.steady),
+            is_between_crashes: self.machine.crash_free_at(&measure.summary, now.steady) > Some(now.steady),
             read_error: measure.read_error,
             gates: resolution.gates.clone(),
             notices: resolution.notices.iter().filter(|notice| is_due(notice)).cloned().collect(),

@@ -112,8 +112,10 @@ pub(crate) struct GateMachine {
     steady_since: Option<(u64, Instant)>,
     /// When the present blip stops being one. After a restart its start is unknown, so none is tolerated at first.
     blip_ends: Option<Instant>,
-    /// The stored status told of a crash loop, so the first opening waits for `CRASH_FREE`.
-    follows_crash_loop: bool,
+    /// The stored status told of a crash loop. Which workload it was is not known, so all must stay ready.
+    resumes_crash_loop: bool,
+    /// A crash loop has been known of at some time.
+    pub has_seen_crash: bool,
 }
 
 impl GateMachine {
@@ -131,7 +133,8 @@ impl GateMachine {
             old_failures_until: None,
             steady_since: None,
             blip_ends: Some(now.steady),
-            follows_crash_loop: resume.is_some_and(|resume| resume.names_crash_loop),
+            resumes_crash_loop: resume.is_some_and(|resume| resume.names_crash_loop),
+            has_seen_crash: false,
         };
         if !machine.is_open() {
             machine.begin_waiting(resume.and_then(|resume| resume.waiting_since), now);
@@ -168,7 +171,8 @@ impl GateMachine {
             self.advance_closed(summary, is_unknown, is_confirmed, &mut timers)
         };
         (self.last, self.is_resuming) = (Some(outcome), false);
-        self.follows_crash_loop &= outcome != Outcome::Ready;
+        self.resumes_crash_loop &= !self.is_open();
+        self.has_seen_crash |= self.crash_free_at(summary, now.steady).is_some();
         Step { outcome: Some(outcome), wants_confirmation, wake: timers.wake }
     }
 
@@ -235,7 +239,7 @@ impl GateMachine {
             _ => timers.now,
         };
         self.steady_since = Some((summary.interruptions, since));
-        let stable_at = self.crash_free_at(summary).unwrap_or(since).max(since + self.timings.stable_for);
+        let stable_at = self.crash_free_at(summary, timers.now).unwrap_or(since).max(since + self.timings.stable_for);
         if !timers.has_passed(stable_at) {
             Outcome::Stabilizing
         } else if !is_confirmed {
@@ -248,9 +252,9 @@ impl GateMachine {
     }
 
     /// A workload has crashed, before a restart or since, and the gate is not to open before then.
-    pub fn crash_free_at(&self, summary: &Summary) -> Option<Instant> {
-        let resumed = self.steady_since.filter(|_| self.follows_crash_loop).map(|(_, since)| since + CRASH_FREE);
-        summary.crash_free_at.max(resumed)
+    pub fn crash_free_at(&self, summary: &Summary, now: Instant) -> Option<Instant> {
+        let all_ready_since = self.steady_since.map_or(now, |(_, since)| since);
+        summary.crash_free_at.max(self.resumes_crash_loop.then(|| all_ready_since + CRASH_FREE))
     }
 
     /// A stage that was ready stays so through a short outage.

@@ -127,3 +127,32 @@ async fn an_opening_says_how_long_it_took_and_what_was_last() {
         opening.slowest.iter().map(|it| (it.id.name().unwrap(), it.ready_after.unwrap().as_secs())).collect();
     assert_eq!((opening.duration.as_secs(), slowest), (40, vec![("slower", 40), ("slow", 20)]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_crash_loop_outlasts_restarts_while_only_others_block() {
+    let mut scene = over(target("Widget", json!({"selector": {}})));
+    scene.set("Widget", "slow", Verdict::Progressing);
+    scene.set_with_reason("Widget", "crashing", Verdict::Progressing, "CrashLoopBackOff");
+    scene.run(2).await;
+    scene.set("Widget", "crashing", Verdict::Ready);
+    for _ in 0..2 {
+        scene.run(2).await;
+        assert_eq!(scene.blockers(), ["slow Progressing"]);
+        scene.restart();
+    }
+    scene.set("Widget", "slow", Verdict::Ready);
+    assert_eq!((scene.run(9).await, scene.run(2).await), (Waiting, Ready));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crash_loop_that_has_ended_costs_nothing_after_a_restart() {
+    let mut scene = over(target("Widget", json!({"selector": {}})));
+    scene.set("Widget", "slow", Verdict::Progressing);
+    scene.set_with_reason("Widget", "mended", Verdict::Progressing, "CrashLoopBackOff");
+    scene.run(2).await;
+    scene.set("Widget", "mended", Verdict::Ready);
+    scene.run(15).await;
+    scene.restart();
+    scene.set("Widget", "slow", Verdict::Ready);
+    assert_eq!(scene.run(1).await, Ready);
+}
