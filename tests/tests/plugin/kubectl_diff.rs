@@ -188,3 +188,23 @@ fn what_others_add_is_no_difference_and_what_they_change_is() {
         assert_says(&status().exits(3).stdout, &["SpecDiffers", "limits.cpu"]);
     }
 }
+
+#[test]
+fn replicas_count_until_something_else_has_scaled_the_workload() {
+    for apply in ["apply", "apply --server-side", "create"] {
+        for scale in ["scale deployment/web --replicas 7", r#"patch deployment/web -p {"spec":{"replicas":7}}"#] {
+            let scene = Scene::new();
+            let with = |replicas: u32| DEPLOYMENT.replacen("spec:\n", &format!("spec:\n  replicas: {replicas}\n"), 1);
+            let status = |replicas| {
+                plugin(scene.kubeconfig(), "status -f - --match-spec --exists Deployment").stdin(with(replicas)).run()
+            };
+            scene.kubectl(format!("{apply} -f -").split(' ')).stdin(with(2)).run().success();
+            status(2).success();
+            for not_applied in [0, 5] {
+                assert_says(&status(not_applied).exits(3).stdout, &["SpecDiffers", "spec.replicas"]);
+            }
+            scene.kubectl(scale.split(' ')).run().success();
+            status(2).success();
+        }
+    }
+}

@@ -51,13 +51,14 @@ fn a_manifest_that_was_never_applied_blocks_whatever_its_replicas() {
     let wait = |flags: &str, object: &Value| {
         plugin(scene.kubeconfig(), &format!("wait -f - {flags}")).stdin(manifest(std::slice::from_ref(object)))
     };
-    let (old, mut new) = (at_image("web:1"), at_image("web:2"));
+    let (old, new) = (at_image("web:1"), at_image("web:2"));
     scene.apply_ready(old.clone());
     assert!(!wait("", &old).run().success().stderr.contains("warning"));
 
     let waiting = blocked(wait("--match-spec", &new), "containers[main].image");
-    new["spec"]["replicas"] = json!(3);
-    scene.apply_ready(new);
+    scene.apply(new);
+    scene.kubectl(["scale", "deployment/web", "--replicas=3"]).run().success();
+    scene.set_ready("Deployment", "web", true);
     assert!(!waiting.wait().success().stderr.contains("warning"), "an autoscaler may set the replicas");
     assert_says(&run(&scene, "wait deploy/web --match-spec").exits(2).stderr, &["-f"]);
 }

@@ -93,9 +93,7 @@ impl Manifest {
 
     /// The live object must have been given the spec of `object`, if that has one.
     pub fn add_spec(&mut self, object: &Value, namespace: &str) {
-        let Some(mut spec) = object["spec"].as_object().cloned() else { return };
-        // An autoscaler may own it.
-        spec.remove("replicas");
+        let Some(spec) = object["spec"].as_object().cloned() else { return };
         self.objects.insert((identity(object), namespace.to_owned()), Part::Spec(spec.into()));
         self.has_specs = true;
     }

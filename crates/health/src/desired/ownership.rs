@@ -27,16 +27,18 @@ impl<'a> Owned<'a> {
 
     /// The spec's fields in the last server-side apply of some version of `wanted`. A controller applies only a few.
     pub fn by_server_side_apply(subject: &Subject<'a>, wanted: &Value) -> Self {
-        let applies_it = |entry: &&'a Value| {
-            let (owned, all) = Self::spec_of(entry).share_of(wanted);
-            entry["operation"] == "Apply" && 2 * owned > all
-        };
+        let applies_it = |entry: &&'a Value| entry["operation"] == "Apply" && Self::spec_of(entry).is_most_of(wanted);
         let last = managers(subject).filter(applies_it).max_by_key(|entry| text(&entry["time"]));
         last.map_or(Self::NOTHING, Self::spec_of)
     }
 
     fn spec_of(entry: &'a Value) -> Self {
         Self(&entry["fieldsV1"]["f:spec"])
+    }
+
+    fn is_most_of(self, wanted: &Value) -> bool {
+        let (owned, all) = self.share_of(wanted);
+        2 * owned > all
     }
 
     /// How many of the values and lists in `wanted` it owns, and how many there are.
@@ -74,6 +76,14 @@ impl<'a> Owned<'a> {
         let found = items.iter().find(|(key, _)| entries(key).all(|(name, value)| live[name] == *value));
         found.map_or(Self::NOTHING, |(_, owned)| *owned)
     }
+}
+
+/// Whether this field of the spec has an owner, and none but those who wrote most of `wanted`.
+pub(super) fn is_owned_by_applier_alone(subject: &Subject, wanted: &Value, field: &str) -> bool {
+    let entries = items(&subject.metadata()["managedFields"]).iter();
+    let mut owners = entries.filter(|entry| Owned::spec_of(entry).field(field).is_any()).peekable();
+    owners.peek().is_some()
+        && owners.all(|entry| text(&entry["subresource"]).is_empty() && Owned::spec_of(entry).is_most_of(wanted))
 }
 
 fn managers<'a>(subject: &Subject<'a>) -> impl Iterator<Item = &'a Value> + use<'a> {

@@ -6,7 +6,7 @@
 
 use serde_json::{Map, Value};
 
-use super::ownership::Owned;
+use super::ownership::{Owned, is_owned_by_applier_alone};
 use super::{last_applied, schema};
 use crate::field::{entries, items};
 use crate::matches::{Path, Step, is_zero};
@@ -14,7 +14,12 @@ use crate::subject::Subject;
 
 /// Names the first path at which the object's spec is not `wanted`.
 pub(super) fn difference(subject: &Subject, wanted: &Value) -> Option<String> {
-    let last_applied = last_applied(subject);
+    let mut wanted = wanted.clone();
+    if !is_owned_by_applier_alone(subject, &wanted, "replicas") {
+        // An autoscaler may have taken it over.
+        wanted.as_object_mut().and_then(|spec| spec.remove("replicas"));
+    }
+    let (wanted, last_applied) = (&wanted, last_applied(subject));
     let last = LastApply {
         value: &last_applied["spec"],
         client_side: Owned::by_client_side_apply(subject),

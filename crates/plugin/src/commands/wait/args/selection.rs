@@ -48,7 +48,7 @@ pub struct SelectionArgs {
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     #[arg(conflicts_with_all = DECIDED_BY_A_GATE)]
     pub gate: Option<PathBuf>,
-    /// Wait until each object has the spec in the manifest or Helm release, replicas aside; =false takes only the names
+    /// Wait until each object has the spec in the manifest or Helm release; =false takes only the names
     /// [default: a manifest's images]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = super::expectation::HEADING)]
