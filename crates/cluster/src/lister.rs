@@ -113,7 +113,7 @@ impl PlanLister {
         let read = Read::list(resource, namespace);
         match tenancy.requirement(&self.home, self.account.as_ref(), read) {
             Requirement::None => true,
-            Requirement::Refused(_) => false,
+            Requirement::Refused(..) => false,
             Requirement::Review(account) => {
                 self.reader.reviewer.review(&read.by(&account), Some(&Permission::Granted)).await == Permission::Granted
             }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use readygate_api::Reason;
-use readygate_health::{Judgement, Verdict};
 use tokio::time::Instant;
 
-use crate::placeholder::{ReadError, placeholder};
+use crate::placeholder::ReadError;
 use crate::resource::Resource;
 use crate::settings::Tenancy;
 
@@ -42,7 +41,7 @@ pub enum Permission {
 pub enum Requirement {
     None,
     Review(Account),
-    Refused(Arc<Judgement>),
+    Refused(Reason, String),
 }
 
 /// A read that a gate wants to make.
@@ -58,7 +57,7 @@ pub struct Read<'a> {
 impl Tenancy {
     /// `home` is the gate's namespace.
     pub fn requirement(&self, home: &Arc<str>, account: Option<&Arc<str>>, read: Read<'_>) -> Requirement {
-        let refuse = |reason, message: &str| Requirement::Refused(placeholder(Verdict::Unknown, reason, message));
+        let refuse = |reason, message: &str| Requirement::Refused(reason, message.to_owned());
         if read.is_for_helm && !self.allow_helm_releases {
             let message = "the operator was installed without the right to read Helm's records \
                            (--allow-helm-releases; in the chart: allowHelmReleases)";
@@ -82,11 +81,9 @@ impl Tenancy {
 }
 
 impl Account {
-    pub fn not_found(&self) -> Arc<Judgement> {
+    pub(crate) fn not_found(&self) -> String {
         let Self { namespace, name } = self;
-        let message =
-            format!("the gate's account {namespace}/{name} does not exist; create it, or correct serviceAccountName");
-        placeholder(Verdict::Unknown, Reason::AccountForbidden, &message)
+        format!("the gate's account {namespace}/{name} does not exist; create it, or correct serviceAccountName")
     }
 }
 
@@ -105,9 +102,8 @@ impl<'a> Read<'a> {
         Review { account: account.clone(), resource: self.resource.clone(), namespace, name }
     }
 
-    pub fn denial(&self, Account { namespace, name }: &Account) -> Arc<Judgement> {
-        let message = format!("the gate's account {namespace}/{name} may not {}", self.right_to_add());
-        placeholder(Verdict::Unknown, Reason::AccountForbidden, &message)
+    pub(crate) fn denial(&self, Account { namespace, name }: &Account) -> String {
+        format!("the gate's account {namespace}/{name} may not {}", self.right_to_add())
     }
 
     fn right_to_add(&self) -> String {

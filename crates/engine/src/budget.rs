@@ -22,7 +22,7 @@ pub struct Budget {
 }
 
 /// Bounds what a gate's reads collect before its evaluation has seen any of it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ReadAllowance(Same<Semaphore>);
 
 impl ReadAllowance {

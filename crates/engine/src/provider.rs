@@ -1,6 +1,6 @@
 //! All that an evaluation asks of the outside world. A cluster provides it, and in tests a script does.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use by_address::ByAddress;
 use derive_more::TryInto;
@@ -161,12 +161,12 @@ pub struct VerdictRequest {
 }
 
 impl Answer {
+    /// Whether it only says that some API is down.
+    pub(crate) fn is_outage(&self) -> bool {
+        matches!(self, Self::Kind(Discovered::NotServed { unavailable }) if !unavailable.is_empty())
+    }
+
     pub fn compiled(options: &Options) -> Self {
-        // Most gates set no option, and thousands of them can share one copy.
-        static USUAL: LazyLock<Arc<Criteria>> = LazyLock::new(Arc::default);
-        if *options == Options::default() {
-            return Self::Criteria(Ok(USUAL.clone().into()));
-        }
         Self::Criteria(Criteria::compile(options).map(|it| Arc::new(it).into()).map_err(|error| error.to_string()))
     }
 }

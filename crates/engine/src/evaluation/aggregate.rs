@@ -11,7 +11,7 @@ use super::fail_on::FailOn;
 use super::settling;
 use super::totals::{Subtotal, Totals};
 use crate::machine::{Failing, MAX_STALENESS, Summary};
-use crate::members::{Members, Record, SelectionState};
+use crate::members::{Record, SelectionState};
 use crate::object::{ObjectId, ObjectState};
 use crate::placeholder::{self, NOT_FOUND, ReadError, SYNCING, Severity, placeholder, reason_of};
 use crate::plan::Plan;
@@ -118,10 +118,10 @@ impl<'a> Aggregate<'a> {
         self.measure.objects.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| a.place().cmp(&b.place())));
     }
 
-    fn add_unresolved(&mut self, Unresolved { position, id, judgement, reason, is_object }: &Unresolved) {
+    fn add_unresolved(&mut self, Unresolved { position, id, obstacle, is_object }: &Unresolved) {
         let mut subtotal =
             Subtotal { awaited: u32::from(*is_object), is_partial: true, blockers: 1, ..Subtotal::default() };
-        match reason {
+        match &obstacle.reason {
             UnresolvedReason::Unread(since, error) => {
                 self.note_first_read(error.as_ref());
                 self.note_unsynced(*since, error.as_ref());
@@ -141,11 +141,11 @@ impl<'a> Aggregate<'a> {
             }
         }
         self.totals.add(position, subtotal);
-        self.show(position, || id.clone(), judgement, None);
+        self.show(position, || id.clone(), &obstacle.judgement, None);
     }
 
     fn add_source(&mut self, index: usize, resolved: &ResolvedSource) {
-        let members = resolved.source.members();
+        let members = &resolved.members;
         // One placeholder tells of all the source's selections that have to be read again.
         let mut is_resync_shown = false;
         for placement in &resolved.placements {
@@ -160,15 +160,14 @@ impl<'a> Aggregate<'a> {
                 self.note_first_read(state.error.as_ref());
             }
             let is_stale = fresh_as_of.is_some_and(|as_of| as_of + MAX_STALENESS <= self.request.now);
-            let id = |key| ObjectId::at(resolved.kind.clone(), key);
             if !state.is_known || is_stale {
-                let judgement = self.why_unreadable(resolved, members, state);
+                let judgement = self.why_unreadable(resolved, state);
                 let awaited = u32::from(placement.is_required);
                 self.totals.add(
                     position,
                     Subtotal { awaited, is_partial: true, is_unsynced: true, blockers: 1, ..Subtotal::default() },
                 );
-                self.show(position, || id(shown_key(resolved, state)), &judgement, None);
+                self.show(position, || shown_id(resolved, state), &judgement, None);
                 continue;
             }
             if !state.is_synced() {
@@ -180,33 +179,25 @@ impl<'a> Aggregate<'a> {
                 );
                 if is_first {
                     let judgement = state.error.as_ref().map_or(&*SYNCING, |error| &error.judgement);
-                    self.show(position, || id(key_of(resolved.key.namespace.as_deref(), "")), judgement, None);
+                    self.show(position, || id_of_all(resolved), judgement, None);
                 }
             }
-            if !state.selection.check.is_input() && self.add_selection(resolved, members, state, placement) {
+            if !state.selection.check.is_input() && self.add_selection(resolved, state, placement) {
                 self.measure.known_blocker = Some(KnownBlocker { source: index, slot: placement.slot });
             }
         }
     }
 
     /// Returns whether it blocks the gate by itself.
-    fn add_selection(
-        &mut self,
-        resolved: &ResolvedSource,
-        members: &Members,
-        state: &SelectionState,
-        placement: &Placement,
-    ) -> bool {
-        let Request { settle_for, started, now, .. } = self.request;
+    fn add_selection(&mut self, resolved: &ResolvedSource, state: &SelectionState, placement: &Placement) -> bool {
+        let (Request { settle_for, started, now, .. }, members) = (self.request, &resolved.members);
         let unread_members = &self.request.resolution.unread_members;
-        let refused =
-            |key: &Key| unread_members.get(&ObjectId::at(resolved.kind.clone(), key.clone())).map(String::as_str);
+        let refused = |key: &Key| unread_members.get(&resolved.object_id(key)).map(String::as_str);
         let settling = settling::find(members, state, settle_for, now, refused);
         self.measure.next_settled = settling.iter().map(|object| object.until).chain(self.measure.next_settled).min();
         self.measure.has_settled |= settling::was_settling_after(state, settle_for, started);
         let (position, mut counts) = (&placement.position, state.counts);
         counts.ready -= settling.len() as u32;
-        let id = |key| ObjectId::at(resolved.kind.clone(), key);
         let is_missing = placement.is_required && counts.matched == 0 && !state.selection.check.is_absent();
         let mut subtotal = Subtotal {
             counts,
@@ -222,10 +213,10 @@ impl<'a> Aggregate<'a> {
         };
         if state.selection.check.is_absent() && counts.matched == 0 {
             subtotal = Subtotal { was_blocked: state.most_unready > 0, ..Subtotal::passed() };
-            self.show(position, || id(shown_key(resolved, state)), &GONE, None);
+            self.show(position, || shown_id(resolved, state), &GONE, None);
         } else if is_missing {
             let judgement = if state.selection.job.is_some() { &JOB_NOT_FOUND } else { &NOT_FOUND };
-            self.show(position, || id(shown_key(resolved, state)), judgement, None);
+            self.show(position, || shown_id(resolved, state), judgement, None);
         }
         if counts.failed > 0 && !position.is_provisional {
             let times = || members.failure_times(placement.slot);
@@ -244,7 +235,7 @@ impl<'a> Aggregate<'a> {
             _ => &mut std::iter::empty(),
         };
         for (key, record) in records.filter(|(key, _)| settling.binary_search_by_key(key, |it| it.key).is_err()) {
-            self.show(position, || id(key.clone()), record.judgement(), record.since);
+            self.show(position, || resolved.object_id(key), record.judgement(), record.since);
         }
         let shown = match self.request.detail {
             Detail::Counts => 0,
@@ -252,22 +243,17 @@ impl<'a> Aggregate<'a> {
             Detail::Everything => usize::MAX,
         };
         for object in settling.iter().take(shown) {
-            self.show(position, || id(object.key.clone()), &object.judgement(settle_for), None);
+            self.show(position, || resolved.object_id(object.key), &object.judgement(settle_for), None);
         }
         state.counts.unready() + subtotal.awaited > 0 && self.totals.is_strict(position.target)
     }
 
     /// For a selection that has never been read, or not for too long.
-    fn why_unreadable(
-        &mut self,
-        resolved: &ResolvedSource,
-        members: &Members,
-        state: &SelectionState,
-    ) -> Arc<Judgement> {
+    fn why_unreadable(&mut self, resolved: &ResolvedSource, state: &SelectionState) -> Arc<Judgement> {
         if !state.is_known && state.error.is_none() {
             return SYNCING.clone();
         }
-        let error = state.error.clone().or(members.delay.clone()).unwrap_or_else(|| {
+        let error = state.error.clone().or(resolved.members.delay.clone()).unwrap_or_else(|| {
             let resource = &resolved.key.resource;
             let message = format!(
                 "nothing has shown for {}s that what is known of {resource} {} is current; check the API server and etcd",
@@ -366,10 +352,14 @@ impl<'a> Aggregate<'a> {
     }
 }
 
-/// A placeholder for a selector has an empty name.
-fn shown_key(resolved: &ResolvedSource, state: &SelectionState) -> Key {
+fn shown_id(resolved: &ResolvedSource, state: &SelectionState) -> ObjectId {
     match &state.selection.selector {
-        ObjectSelector::Name(key) => key.clone(),
-        _ => key_of(resolved.key.namespace.as_deref(), ""),
+        ObjectSelector::Name(key) => resolved.object_id(key),
+        _ => id_of_all(resolved),
     }
+}
+
+/// A placeholder for many objects has an empty name.
+fn id_of_all(resolved: &ResolvedSource) -> ObjectId {
+    resolved.object_id(&key_of(resolved.key.namespace.as_deref(), ""))
 }

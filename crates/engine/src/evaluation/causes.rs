@@ -14,9 +14,12 @@ use tokio::time::{Instant, sleep_until};
 use super::settling::is_settling;
 use crate::object::{ObjectId, ObjectState};
 use crate::placeholder::is_of_dry_run;
-use crate::provider::ClusterName;
+use crate::provider::{ClusterName, provider_of};
+use crate::resolve::Inputs;
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+/// `failOn` acts on causes, so it needs them sooner.
+const FAIL_ON_INTERVAL: Duration = Duration::from_secs(3);
 
 type ToDiagnose = Vec<(ObjectId, Arc<Judgement>)>;
 /// With the verdict that each was searched at.
@@ -37,23 +40,19 @@ pub(super) struct Causes {
 }
 
 impl Causes {
-    pub fn new(
-        cluster: ClusterName,
-        lister: Arc<dyn Lister + Send>,
-        permits: Arc<Semaphore>,
-        longest_interval: Duration,
-    ) -> Self {
+    pub fn new(cluster: ClusterName, Inputs { provider, plan, settings, .. }: &Inputs) -> Self {
+        let provider = provider_of(provider, &cluster);
         Self {
             cluster,
-            lister,
-            permits,
+            lister: provider.clone().lister(plan),
+            permits: provider.search_permits(),
             to_diagnose: Vec::new(),
             findings: HashMap::new(),
             search: Box::default(),
             running: None,
             searched_at: None,
             interval: SHORTEST_INTERVAL,
-            longest_interval,
+            longest_interval: if plan.fail_on.is_empty() { settings.cause_interval } else { FAIL_ON_INTERVAL },
         }
     }
 

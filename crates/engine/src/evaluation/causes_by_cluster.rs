@@ -1,39 +1,27 @@
 //! One search for causes in each cluster, so that a slow cluster delays only its own.
 
-use std::time::Duration;
-
 use futures::FutureExt;
 use futures::future::{join_all, select_all};
 use readygate_health::Verdict;
 
-use super::Evaluation;
 use super::causes::{Causes, may_have_cause};
 use crate::object::ObjectState;
-
-const FAIL_ON_INTERVAL: Duration = Duration::from_secs(3);
+use crate::resolve::Inputs;
 
 /// Empty until a blocker could have a cause, which in most gates none ever has.
 #[derive(Default)]
 pub(super) struct CausesByCluster(Vec<Causes>);
 
-impl Evaluation {
-    /// The first `limit` blockers in each cluster that could have a cause are searched from now on.
-    pub(super) fn diagnose(&mut self, blockers: &[ObjectState], limit: usize) {
-        let (searches, provider) = (&mut self.causes.0, &self.provider);
-        if searches.is_empty() && blockers.iter().any(may_have_cause) {
-            // `failOn` acts on causes, so it needs them sooner.
-            let interval = if self.plan.fail_on.is_empty() { self.settings.cause_interval } else { FAIL_ON_INTERVAL };
-            let others = provider.other_clusters().iter().map(|other| (Some(other.name.clone()), &other.provider));
-            let all = [(None, provider)].into_iter().chain(others).map(|(cluster, provider)| {
-                Causes::new(cluster, provider.clone().lister(&self.plan), provider.search_permits(), interval)
-            });
-            *searches = all.collect();
-        }
-        searches.iter_mut().for_each(|causes| causes.diagnose(blockers, limit));
-    }
-}
-
 impl CausesByCluster {
+    /// The first `limit` blockers in each cluster that could have a cause are searched from now on.
+    pub fn diagnose(&mut self, blockers: &[ObjectState], limit: usize, inputs: &Inputs) {
+        if self.0.is_empty() && blockers.iter().any(may_have_cause) {
+            let others = inputs.provider.other_clusters().iter().map(|other| Some(other.name.clone()));
+            self.0 = [None].into_iter().chain(others).map(|cluster| Causes::new(cluster, inputs)).collect();
+        }
+        self.0.iter_mut().for_each(|causes| causes.diagnose(blockers, limit));
+    }
+
     pub fn is_pending(&self, at_least: Verdict) -> bool {
         self.0.iter().any(|causes| causes.is_pending(at_least))
     }

@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep};
 use crate::discovery::Discovered;
 use crate::provider::{Answer, Lookup, OtherCluster, Provider};
 use crate::resolve::Resolution;
-use crate::source::{Confirmation, Extent};
+use crate::source::{Confirmation, Extent, SourceTask};
 
 /// A source that is polled has no history, and under churn no two polls agree. This many ready polls in a row count as
 /// a confirmation.
@@ -43,7 +43,7 @@ impl Confirming {
         evaluation_began: Instant,
     ) -> Self {
         let counted = resolution.sources.iter().filter(|resolved| !resolved.placements.is_empty());
-        let sources: Vec<_> = counted.map(|resolved| &resolved.source).collect();
+        let sources: Vec<_> = counted.map(|resolved| resolved.task.clone()).collect();
         // One history is a series of true moments, but it cannot show that nothing happened while a timer ran.
         let extent = if sources.len() == 1 && !has_timer_run { Extent::Sample } else { Extent::AllMembers };
         tracing::debug!(sources = sources.len(), ?extent, "all targets look ready; confirming");
@@ -54,7 +54,7 @@ impl Confirming {
         let others =
             join_all(others.map(|it| confirm_rules_and_kinds(it.provider.clone(), Vec::new(), evaluation_began)));
         let reads = join(
-            confirm_sources(sources.iter().map(|source| source.confirmer(extent)).collect()),
+            confirm_sources(sources.into_iter().flatten().collect(), extent),
             join(confirm_rules_and_kinds(provider, missing_kinds.clone(), evaluation_began), others),
         );
         let reads = if cfg!(unsound = "skip-confirmation") { async {}.boxed() } else { reads.map(drop).boxed() };
@@ -81,10 +81,9 @@ impl Confirming {
 
 /// Returns after `POLLED_ROUNDS` even if every answer was `Changed`. That is safe, since the evaluation drops this future
 /// if a poll shows an unready target, or if a watched source has missed a change.
-async fn confirm_sources(confirmers: Vec<impl Fn() -> BoxFuture<'static, Confirmation>>) {
+async fn confirm_sources(sources: Vec<Arc<SourceTask>>, extent: Extent) {
     for _ in 0..POLLED_ROUNDS {
-        let asked: Vec<_> = confirmers.iter().map(|confirm| confirm()).collect();
-        let answers = join_all(asked).await;
+        let answers = join_all(sources.iter().map(|source| source.confirm(extent))).await;
         if answers.iter().all(|answer| *answer == Confirmation::Confirmed) {
             return;
         }

@@ -77,7 +77,7 @@ impl Evaluation {
             false => (usize::MAX, MAX_DIAGNOSED_WHEN_THOROUGH),
         };
         let mut measure = self.measure(Detail::Blockers(limit), now);
-        self.diagnose(&measure.objects, to_diagnose);
+        self.causes.diagnose(&measure.objects, to_diagnose, &self.resolver.inputs);
         if self.explain(&mut measure, now) {
             // What `failOn` and crash loops add to the summary has changed with these blockers.
             measure = self.measure(Detail::Blockers(limit), now);

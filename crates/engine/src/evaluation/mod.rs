@@ -197,7 +197,7 @@ impl Evaluation {
     /// The fast path for a large plan: the selection that blocked it at the last step still does.
     fn still_blocks(&self, now: Now) -> bool {
         let Some(KnownBlocker { source, slot }) = self.known_blocker else { return false };
-        let state = self.resolver.resolution().sources.get(source).and_then(|it| it.source.members().selection(slot));
+        let state = self.resolver.resolution().sources.get(source).and_then(|it| it.members.selection(slot));
         self.step.outcome == Some(Outcome::Waiting)
             && self.step.wake.is_none_or(|wake| now.steady < wake)
             && state.is_some_and(|state| state.counts.matched == 0 || state.counts.unready() > 0)

@@ -2,7 +2,7 @@
 
 use tokio::time::Instant;
 
-use crate::object::{ObjectId, ObjectState};
+use crate::object::ObjectState;
 use crate::plan::Plan;
 use crate::resolve::Resolution;
 use crate::snapshot::Notice;
@@ -14,19 +14,14 @@ pub(super) fn last_notices(plan: &Plan, resolution: &Resolution) -> Vec<Notice> 
     let (mut passive, mut not_deep, mut never_seen, mut unmatched) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut matched = Vec::new();
     for resolved in &resolution.sources {
-        let members = resolved.source.members();
+        let members = &resolved.members;
         let notable = members.slots_with(|record| {
             let judgement = record.judgement();
             judgement.has_members || judgement.nothing_to_wait_for
         });
-        for placement in resolved.placements.iter().filter(|placement| placement.position.via.is_empty()) {
-            let Some(state) =
-                members.selection(placement.slot).filter(|it| it.is_known && !it.selection.check.is_input())
-            else {
-                continue;
-            };
-            let id = |key: &_| ObjectId::at(resolved.kind.clone(), std::sync::Arc::clone(key));
-            let records = notable.contains(&placement.slot).then(|| members.records(placement.slot));
+        for (position, state) in resolved.counted().filter(|(position, _)| position.via.is_empty()) {
+            let id = |key| resolved.object_id(key);
+            let records = notable.contains(&state.slot).then(|| members.records(state.slot));
             for (key, record) in records.into_iter().flatten() {
                 let is_shallow =
                     matches!(state.selection.check, Check::Rules { is_deep: false, has_own_rule: false, .. });
@@ -38,7 +33,7 @@ pub(super) fn last_notices(plan: &Plan, resolution: &Resolution) -> Vec<Notice> 
                 }
             }
             let is_absent = state.selection.check.is_absent();
-            let is_optional = plan.targets.get(placement.position.target).is_some_and(|target| target.min_count == 0);
+            let is_optional = plan.targets.get(position.target).is_some_and(|target| target.min_count == 0);
             match &state.selection.selector {
                 ObjectSelector::Name(key) if is_absent && !state.has_matched => never_seen.push(id(key)),
                 ObjectSelector::Labels(..) if !is_absent && !is_optional => {
@@ -65,21 +60,15 @@ pub(super) fn last_notices(plan: &Plan, resolution: &Resolution) -> Vec<Notice> 
 pub(super) fn slowest(resolution: &Resolution, wait_began: Instant) -> Vec<ObjectState> {
     let mut slowest: Vec<ObjectState> = Vec::new();
     for resolved in &resolution.sources {
-        let members = resolved.source.members();
+        let members = &resolved.members;
         let changed = members.slots_with(|record| record.since.is_some_and(|since| since >= wait_began));
-        for placement in resolved.placements.iter().filter(|placement| changed.contains(&placement.slot)) {
-            if members.selection(placement.slot).is_none_or(|state| state.selection.check.is_input()) {
-                continue;
-            }
-            for (key, record) in members.records(placement.slot).filter(|(_, record)| record.is_ready()) {
+        for (position, state) in resolved.counted().filter(|(_, state)| changed.contains(&state.slot)) {
+            for (key, record) in members.records(state.slot).filter(|(_, record)| record.is_ready()) {
                 let ready_after = record.since.and_then(|since| since.checked_duration_since(wait_began));
                 let place = slowest.partition_point(|slower| slower.ready_after >= ready_after);
                 if ready_after.is_some() && place < MAX_SLOWEST {
-                    let id = ObjectId::at(resolved.kind.clone(), key.clone());
-                    slowest.insert(
-                        place,
-                        ObjectState { ready_after, ..placement.position.object(id, record.judgement().clone()) },
-                    );
+                    let object = position.object(resolved.object_id(key), record.judgement().clone());
+                    slowest.insert(place, ObjectState { ready_after, ..object });
                     slowest.truncate(MAX_SLOWEST);
                 }
             }

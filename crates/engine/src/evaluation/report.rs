@@ -14,7 +14,7 @@ use super::{Evaluation, message, notices, now};
 use crate::machine::{Failing, Now, Outcome};
 use crate::object::{ObjectId, ObjectState, Via};
 use crate::plan::Target;
-use crate::resolve::UnresolvedReason;
+use crate::resolve::{Position, UnresolvedReason};
 use crate::snapshot::{Notice, Opening, Snapshot};
 
 /// The last report must not keep a user waiting for a server that does not answer.
@@ -56,7 +56,7 @@ impl Evaluation {
         let sources = self.resolver.resolution().sources.iter();
         let mut of_kind = sources.filter(|it| id.is_of(&it.kind));
         of_kind.find_map(|resolved| {
-            let members = resolved.source.members();
+            let members = &resolved.members;
             let record = members.selections().iter().find_map(|state| members.record(state.slot, id.key()))?;
             let mut object = ObjectState::new(target, id.clone(), record.judgement().clone());
             self.note_serving(&mut object);
@@ -75,15 +75,9 @@ impl Evaluation {
     /// For each parent in a deep target, how many objects beneath it are ready now, at any depth.
     pub fn ready_beneath(&self) -> HashMap<ObjectId, u32> {
         let mut by_parent = HashMap::<&ObjectId, (&Via, u32)>::new();
-        for resolved in &self.resolver.resolution().sources {
-            let members = resolved.source.members();
-            for placement in resolved.placements.iter().filter(|placement| !placement.position.via.is_empty()) {
-                let via = &placement.position.via;
-                let state =
-                    members.selection(placement.slot).filter(|it| it.is_known && !it.selection.check.is_input());
-                if let (Some(parent), Some(state)) = (via.parent(), state) {
-                    by_parent.entry(parent).or_insert((via, 0)).1 += state.counts.ready;
-                }
+        for (Position { via, .. }, state) in self.resolver.resolution().sources.iter().flat_map(|it| it.counted()) {
+            if let Some(parent) = via.parent() {
+                by_parent.entry(parent).or_insert((via, 0)).1 += state.counts.ready;
             }
         }
         let mut counts = HashMap::new();
@@ -96,7 +90,7 @@ impl Evaluation {
     async fn explain_at_the_end(&mut self, decided: Option<Outcome>) -> Snapshot {
         self.catch_up();
         let before = self.measure(Detail::Blockers(usize::MAX), now());
-        self.diagnose(&before.objects, MAX_DIAGNOSED_WHEN_THOROUGH);
+        self.causes.diagnose(&before.objects, MAX_DIAGNOSED_WHEN_THOROUGH, &self.resolver.inputs);
         let _ = timeout(LAST_SEARCH_TIMEOUT, self.causes.search_for_the_last_time()).await;
 
         // The blockers are those from before the search, so that they agree with the outcome.
@@ -125,7 +119,8 @@ impl Evaluation {
             !matches!(notice, Notice::UnusedException(_))
                 || (self.is_synced && !self.plan.targets.iter().any(Target::is_deep))
         };
-        let passed = resolution.unresolved.iter().filter(|it| matches!(it.reason, UnresolvedReason::KindMissingPasses));
+        let passed =
+            resolution.unresolved.iter().filter(|it| matches!(it.obstacle.reason, UnresolvedReason::KindMissingPasses));
         let mut snapshot = Snapshot {
             stages: self.plan.stages.clone(),
             targets: measure.targets,

@@ -45,8 +45,7 @@ pub(crate) struct Members {
     /// Sorted by slot.
     selections: Vec<SelectionState>,
     next_slot: Slot,
-    /// By the selector's text, which for a name is the object's key.
-    by_text: BTreeSet<(Arc<str>, Slot)>,
+    slots: HashMap<Arc<Selection>, Slot>,
     /// Selections have come or gone since the source was last told.
     has_other_selections: bool,
     /// Boxed, since a node has room for eleven and most sources have one.
@@ -74,16 +73,13 @@ impl Members {
 
     /// The slot of an equal selection, or a new one that waits for its first read.
     pub fn select(&mut self, selection: Selection) -> Slot {
-        let text = selection.selector.text().clone();
-        let is_equal = |slot: &Slot| self.selection(*slot).is_some_and(|state| *state.selection == selection);
-        let existing = self.slots_with_text(&text).find(is_equal);
-        if let Some(state) = existing.and_then(|slot| self.selection_mut(slot)) {
+        if let Some(state) = self.slots.get(&selection).copied().and_then(|slot| self.selection_mut(slot)) {
             state.is_selected = true;
             return state.slot;
         }
-        let slot = self.next_slot;
+        let (slot, selection) = (self.next_slot, Arc::new(selection));
         self.next_slot += 1;
-        self.by_text.insert((text, slot));
+        self.slots.insert(selection.clone(), slot);
         self.has_other_selections = true;
         // Most sources have one selection, and a `Vec` would start with room for four.
         self.selections.reserve_exact(usize::from(self.selections.is_empty()));
@@ -95,7 +91,7 @@ impl Members {
     pub fn drop_unselected(&mut self) -> usize {
         let dropped: Vec<_> = self.selections.extract_if(.., |state| !std::mem::take(&mut state.is_selected)).collect();
         for SelectionState { slot, selection, counts, .. } in dropped {
-            self.by_text.remove(&(selection.selector.text().clone(), slot));
+            self.slots.remove(&selection);
             self.has_other_selections = true;
             let records = (slot, Key::default())..(slot + 1, Key::default());
             for ((_, key), record) in self.records.extract_if(records, |_, _| true) {
@@ -297,10 +293,6 @@ impl Members {
         {
             self.changes.is_visible = true;
         }
-    }
-
-    fn slots_with_text(&self, text: &Arc<str>) -> impl Iterator<Item = Slot> + use<'_> {
-        self.by_text.range((text.clone(), 0)..=(text.clone(), Slot::MAX)).map(|(_, slot)| *slot)
     }
 
     fn position(&self, slot: Slot) -> Option<usize> {

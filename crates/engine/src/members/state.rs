@@ -48,11 +48,11 @@ pub(crate) struct SelectionState {
 }
 
 impl SelectionState {
-    pub(super) fn new(slot: Slot, selection: Selection) -> Self {
+    pub(super) fn new(slot: Slot, selection: Arc<Selection>) -> Self {
         let now = Instant::now();
         Self {
             slot,
-            selection: Arc::new(selection),
+            selection,
             counts: Counts::default(),
             fewest_ready: 0,
             most_unready: 0,

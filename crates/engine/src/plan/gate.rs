@@ -118,15 +118,11 @@ impl TargetCompiler {
             require_expression: require.expression,
             require_matches: require.matches.map(Arc::new),
             desired: self.desired.clone(),
-            awaited: Vec::new(),
-            binding: None,
-            poller: None,
-            is_argo_cd_resource: false,
-            later_commits: None,
             revision: target.revision.clone(),
             gate_revision: self.revision.clone(),
             pass_suspended: target.when_suspended == WhenSuspended::Pass,
             ignore_observed_generation: target.ignore_observed_generation,
+            ..Options::default()
         };
         let options = share(&mut self.options, Arc::new(options));
         Ok(Expectation::Ready { options, is_deep: target.deep, min_ready: target.min_ready })

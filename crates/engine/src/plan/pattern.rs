@@ -7,7 +7,7 @@ use readygate_health::{Options, OwnRule};
 use crate::discovery::{TypeName, group_of};
 
 /// An object matches if it fits every part that is set.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pattern {
     pub type_name: Option<TypeName>,
     pub group: Option<String>,

@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use readygate_api::Reason;
-use readygate_health::Verdict;
 use tokio::time::Instant;
 
 use super::Resolver;
-use super::resolution::{Position, Resolution, Unresolved, UnresolvedReason};
+use super::obstacle::Obstacle;
+use super::resolution::{Position, Resolution, Unresolved};
 use crate::budget::ReadAllowance;
 use crate::object::ObjectId;
-use crate::placeholder::placeholder;
 use crate::plan::KindRef;
 
 /// A gate past its budget reads nothing for this long, and then tries again.
@@ -22,7 +21,7 @@ impl Resolver {
         let (Some(budget), Some(registered)) = (self.inputs.settings.budget, &mut self.inputs.registered) else {
             return false;
         };
-        let records: usize = self.resolution.sources.iter().map(|resolved| resolved.source.members().size).sum();
+        let records: usize = self.resolution.sources.iter().map(|resolved| resolved.members.size).sum();
         let size = self.resolution.size + records;
         let message = if size > budget.gate || self.inputs.allowance.as_ref().is_some_and(ReadAllowance::is_exceeded) {
             format!(
@@ -38,16 +37,11 @@ impl Resolver {
             return false;
         };
         self.stop();
-        let judgement = placeholder(Verdict::Unknown, Reason::TooManyMembers, &message);
+        let obstacle = Obstacle::refused(Reason::TooManyMembers, &message);
         let unresolved = self.inputs.plan.targets.iter().enumerate().map(|(index, target)| {
             let (api_version, kind) = target.kinds.first().map(KindRef::shown).unwrap_or_default();
-            Unresolved {
-                position: Position::of_target(index),
-                id: ObjectId::new(api_version, kind, None, target.objects.name()),
-                judgement: judgement.clone(),
-                reason: UnresolvedReason::Refused,
-                is_object: false,
-            }
+            let id = ObjectId::new(api_version, kind, None, target.objects.name());
+            Unresolved { position: Position::of_target(index), id, obstacle: obstacle.clone(), is_object: false }
         });
         self.resolution = Resolution { unresolved: unresolved.collect(), ..Resolution::default() };
         self.inputs.allowance = Some(ReadAllowance::new(budget));

@@ -15,16 +15,16 @@ use std::sync::{Arc, LazyLock};
 
 use kube_core::Selector;
 use readygate_api::{LabelSelector, Reason};
-use readygate_health::{Destination, Inventory, Member, MemberChoice, Options, OwnRule, Role, ServicePort, Verdict};
+use readygate_health::{Destination, Inventory, Member, MemberChoice, Options, OwnRule, Role, ServicePort};
 use serde::Deserialize;
 
 use self::optional::Unread;
+use super::obstacle::Obstacle;
 use super::query::{Choice, Query};
-use super::resolution::{Position, UnresolvedReason};
+use super::resolution::Position;
 use super::walk::{GroupKind, Handle, Parent, Tree, Walk};
 use crate::discovery::group_of;
 use crate::object::{ObjectId, ObjectState};
-use crate::placeholder::placeholder;
 use crate::plan::{Expectation, KindRef, Namespaces};
 use crate::provider::ClusterName;
 use crate::source::{Check, Key, ObjectSelector, Related, split_key};
@@ -139,8 +139,7 @@ impl Walk<'_> {
             &resolved.key.resource.api.group,
             &resolved.key.resource.api.kind,
         );
-        let members = resolved.source.members();
-        let Some(state) = members.selection(handle.slot).filter(|state| state.is_known) else {
+        let Some(state) = self.state(handle).filter(|state| state.is_known) else {
             return Vec::new();
         };
         // A member that only has to exist must not stand in for one that has to be ready.
@@ -148,7 +147,7 @@ impl Walk<'_> {
             state.selection.check,
             Check::Rules { is_deep: true, has_own_rule, .. } if depth == 0 || !has_own_rule
         );
-        let records = members.records(handle.slot);
+        let records = self.records(handle);
         let related: Vec<_> =
             records.filter_map(|(key, it)| Some((key.clone(), it.observation.related.clone()?))).collect();
         for (key, _) in related.iter().filter(|_| stands_in) {
@@ -336,8 +335,7 @@ impl Walk<'_> {
         } else {
             return true;
         };
-        let judgement = placeholder(Verdict::Unknown, reason, &message);
-        self.add_unresolved(&parent.position, family.id.clone(), judgement, UnresolvedReason::Refused);
+        self.add_unresolved(&parent.position, family.id.clone(), Obstacle::refused(reason, &message));
         true
     }
 
@@ -358,8 +356,7 @@ impl Walk<'_> {
                 Err(_) => {
                     let message =
                         "its parent's rule gives a selector that is no label selector; correct the rule's members";
-                    let judgement = placeholder(Verdict::Unknown, Reason::InvalidExpression, message);
-                    self.add_unresolved(position, id_of(member), judgement, UnresolvedReason::Refused);
+                    self.add_unresolved(position, id_of(member), Obstacle::refused(Reason::InvalidExpression, message));
                     return None;
                 }
             },

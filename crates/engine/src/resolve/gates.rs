@@ -10,8 +10,9 @@ use tokio::time::Instant;
 
 use super::deep::exclude_for;
 use super::lookups::Refresh;
-use super::resolution::{Position, UnresolvedReason};
-use super::walk::{Obstacle, Parent, Walk};
+use super::obstacle::Obstacle;
+use super::resolution::Position;
+use super::walk::{Parent, Walk};
 use crate::object::ObjectId;
 use crate::placeholder::placeholder;
 use crate::provider::{LeaseState, Lookup};
@@ -35,8 +36,8 @@ impl Walk<'_> {
             };
         let mut details = claim.details.clone();
         match verdict_override {
-            Ok(Some((verdict, reason, message))) => {
-                self.override_verdict(parent.handle, key, placeholder(verdict, reason, &message));
+            Ok(Some(judgement)) => {
+                self.override_verdict(parent.handle, key, judgement);
                 // What it says of its own targets is as old as its status.
                 details = details.map(|gate| Arc::new(gate.without_status()));
             }
@@ -45,16 +46,11 @@ impl Walk<'_> {
                 let message = format!(
                     "no operator has answered for generation {generation} yet; if this lasts, {CHECK_OPERATOR}"
                 );
-                self.override_verdict(
-                    parent.handle,
-                    key,
-                    placeholder(Verdict::Progressing, Reason::Unanswered, &message),
-                );
+                let judgement = placeholder(Verdict::Progressing, Reason::Unanswered, &message);
+                self.override_verdict(parent.handle, key, judgement);
             }
             Ok(None) => self.show_named_reason(parent, key, claim),
-            Err(Obstacle { judgement, reason }) => {
-                self.add_unresolved(&parent.position, self.id(parent.handle, key), judgement, reason)
-            }
+            Err(obstacle) => self.add_unresolved(&parent.position, self.id(parent.handle, key), obstacle),
         }
         // What a gate says of its own blockers does not name their cluster.
         self.out.gates.extend(details.filter(|_| self.memory.lookups.cluster.is_none()));
@@ -64,12 +60,7 @@ impl Walk<'_> {
     fn show_named_reason(&mut self, parent: &Parent, key: &Key, claim: &GateClaim) {
         let is_named = |reason: &&String| self.plan.fail_on.iter().any(|named| is_same_reason(named, reason));
         let Some(reason) = claim.reasons.iter().find(is_named) else { return };
-        let own = self
-            .source(parent.handle)
-            .source
-            .members()
-            .record(parent.handle.slot, key)
-            .map(|it| it.observation.judgement.clone());
+        let own = self.record(parent.handle, key).map(|it| it.observation.judgement.clone());
         if let Some(own) = own.filter(|own| own.verdict == Verdict::Progressing && own.reason != "OtherRevision") {
             let judgement = Judgement { reason: reason.clone().into(), ..(*own).clone() };
             self.override_verdict(parent.handle, key, Arc::new(judgement));
@@ -77,7 +68,7 @@ impl Walk<'_> {
     }
 
     /// After a restart, a stored Ready is of unknown age until this process has judged the gate itself.
-    fn check_own_gate(&mut self, key: &Key, claim: &GateClaim) -> Result<Option<(Verdict, Reason, String)>, Obstacle> {
+    fn check_own_gate(&mut self, key: &Key, claim: &GateClaim) -> Result<Option<Arc<Judgement>>, Obstacle> {
         if claim.state != Some(State::Ready) {
             return Ok(None);
         }
@@ -85,7 +76,7 @@ impl Walk<'_> {
             Some(State::Ready) => Ok(None),
             Some(_) => {
                 let message = "its status still says Ready, but the operator has found that it no longer is";
-                Ok(Some((Verdict::Progressing, Reason::Unverified, message.to_owned())))
+                Ok(Some(placeholder(Verdict::Progressing, Reason::Unverified, message)))
             }
             None => {
                 let since = self.memory.unjudged_gates.get(key).copied().unwrap_or_else(Instant::now);
@@ -102,14 +93,14 @@ impl Walk<'_> {
         gate: &ObjectId,
         lease: &str,
         claim: &GateClaim,
-    ) -> Result<Option<(Verdict, Reason, String)>, Obstacle> {
+    ) -> Result<Option<Arc<Judgement>>, Obstacle> {
         match self.memory.lookups.ask(Lookup::Lease(lease.to_owned()), Refresh::Every(LEASE_RECHECK))? {
             LeaseState::Held => {}
             LeaseState::Forbidden => self.notice(Notice::LeaseForbidden(lease.to_owned())),
             LeaseState::Lapsed(how) => {
                 let message = format!("no operator is answering: the Lease {lease} {how}; {CHECK_OPERATOR}");
                 if claim.state != Some(State::Failed) {
-                    return Ok(Some((Verdict::Unknown, Reason::NoOperator, message)));
+                    return Ok(Some(placeholder(Verdict::Unknown, Reason::NoOperator, &message)));
                 }
                 self.notice(Notice::FailureMayBeStale(gate.clone(), message));
             }
@@ -142,11 +133,6 @@ impl Walk<'_> {
             false => format!("add {} to the target", exclude_for(&id)),
         };
         let message = format!("gates wait on each other: {}; {cure}", names.join(" -> "));
-        self.add_unresolved(
-            &position,
-            id,
-            placeholder(Verdict::Failed, Reason::DependencyCycle, &message),
-            UnresolvedReason::Invalid,
-        );
+        self.add_unresolved(&position, id, Obstacle::invalid(Reason::DependencyCycle, &message));
     }
 }

@@ -12,8 +12,9 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::lookups::Refresh;
+use super::obstacle::Obstacle;
 use super::query::Query;
-use super::walk::{Handle, Obstacle, Walk};
+use super::walk::{Handle, Walk};
 use crate::access::Read;
 use crate::provider::{Lookup, Same, VerdictRequest};
 use crate::resource::Resource;
@@ -70,14 +71,13 @@ impl Walk<'_> {
             is_complete &= driver.is_synced;
             let handle = driver.handle?;
             self.place(handle, &query.position, false);
-            let members = self.source(handle).source.members();
-            failure = failure.or(members.selection(handle.slot).and_then(|it| it.unsynced_since.zip(it.error.clone())));
+            failure = failure.or(self.state(handle).and_then(|it| it.unsynced_since.zip(it.error.clone())));
         }
 
         let source =
             SourceKey { resource: resource.clone(), namespace: namespace.map(Arc::from), supply: Supply::Derived };
         let handle = self.select(source, selection.clone());
-        let is_known = self.source(handle).source.members().selection(handle.slot).is_some_and(|it| it.is_known);
+        let is_known = self.state(handle).is_some_and(|it| it.is_known);
         // Otherwise it would look as if its first read were still under way.
         if let Some((since, error)) = failure.filter(|_| !is_known) {
             return Err(Obstacle::failed(since, error));
@@ -94,14 +94,13 @@ impl Walk<'_> {
                     is_complete = false;
                     // A selection that has never been filled already says that it is syncing.
                     if is_known || !obstacle.is_unanswered() {
-                        let Obstacle { judgement, reason } = obstacle;
-                        self.add_unresolved(&query.position, self.id(handle, &key), judgement, reason);
+                        self.add_unresolved(&query.position, self.id(handle, &key), obstacle);
                     }
                 }
             }
         }
         if is_complete {
-            self.members_mut(handle).apply(Update::poll(handle.slot, releases, Instant::now()));
+            self.out.sources[handle.source].members.apply(Update::poll(handle.slot, releases, Instant::now()));
         }
         Ok(handle)
     }
@@ -127,9 +126,8 @@ impl Walk<'_> {
             SourceKey { resource: driver.clone(), namespace: namespace.map(Arc::from), supply: Supply::MetadataWatch };
         let handle = self.select(source, selection);
 
-        let members = self.source(handle).source.members();
         let mut own = BTreeMap::<Key, Latest>::new();
-        for (key, record) in members.records(handle.slot) {
+        for (key, record) in self.records(handle) {
             let observation = &record.observation;
             let Some(Related::HelmRecord { release, number, is_uninstalled }) = observation.related.as_deref() else {
                 continue;
@@ -137,7 +135,7 @@ impl Walk<'_> {
             let release = key_of(split_key(key).0, release);
             if own.get(&release).is_none_or(|known| known.number < *number) {
                 // A break in the watch may hide a restore of etcd, after which a version can hold another record.
-                let version = observation.version.unwrap_or_default().wrapping_add(members.breaks);
+                let version = observation.version.unwrap_or_default().wrapping_add(self.source(handle).members.breaks);
                 own.insert(
                     release,
                     Latest {
@@ -154,7 +152,7 @@ impl Walk<'_> {
         // Each driver numbers its own revisions, so one's history must not hide the other's release.
         own.retain(|release, new| latest.get(release).is_none_or(|known| known.is_uninstalled && !new.is_uninstalled));
         latest.append(&mut own);
-        let state = members.selection(handle.slot);
+        let state = self.state(handle);
         let (is_synced, is_failing) = state.map_or((false, false), |state| (state.is_synced(), state.error.is_some()));
         Driver { handle: Ok(handle), is_synced, is_failing, has_records }
     }
@@ -187,7 +185,7 @@ impl Walk<'_> {
         if is_target {
             self.check_rollback((handle, key), latest, &object, &selection.check)?;
         }
-        let known = self.source(handle).source.members().record(handle.slot, key).map(|it| it.observation.clone());
+        let known = self.record(handle, key).map(|it| it.observation.clone());
         let rules = self.inputs.rules.as_ref().ok_or_else(|| Obstacle::unanswered(now))?;
         let rules_hash = rules.health_rules_hash("helm.sh/v1", "Release");
         if let Some(known) = known.filter(|known| (known.version, known.rules) == (Some(*version), rules_hash)) {

@@ -6,9 +6,9 @@ use readygate_api::Reason;
 use readygate_health::Verdict;
 
 use super::lookups::Refresh;
+use super::obstacle::{Obstacle, UnresolvedReason};
 use super::query::Query;
-use super::resolution::UnresolvedReason;
-use super::walk::{Obstacle, Walk};
+use super::walk::Walk;
 use crate::discovery::{Discovered, Likeness, Lookalike, group_of};
 use crate::placeholder::{ReadError, Severity, placeholder};
 use crate::plan::{Expectation, KindRef, WhenKindMissing};

@@ -12,9 +12,8 @@ use readygate_health::{Options, Verdict};
 use tokio::time::Instant;
 
 use super::lookups::Refresh;
-use super::resolution::UnresolvedReason;
+use super::obstacle::{Obstacle, UnresolvedReason};
 use super::walk::Walk;
-use crate::object::ObjectId;
 use crate::placeholder::placeholder;
 use crate::plan::Descent;
 use crate::provider::Lookup;
@@ -53,10 +52,10 @@ impl Walk<'_> {
         let Some(ancestry) = &self.plan.ancestry else { return };
         let mut found = Vec::new();
         for resolved in &self.out.sources {
-            let members = resolved.source.members();
+            let members = &resolved.members;
             for placement in &resolved.placements {
                 for (key, record) in members.unready(placement.slot) {
-                    let id = ObjectId::at(resolved.kind.clone(), key.clone());
+                    let id = resolved.object_id(key);
                     let commits = record.observation.judgement.other_commits.iter();
                     found.extend(commits.map(|commit| (placement.position.clone(), id.clone(), commit.clone())));
                 }
@@ -80,7 +79,7 @@ impl Walk<'_> {
             };
             // A single look must not end before the answer, nor before the object has been judged by it.
             let judgement = placeholder(Verdict::Unknown, Reason::Syncing, "asking git about the commit that it is at");
-            self.add_unresolved(&position, id, judgement, reason);
+            self.add_unresolved(&position, id, Obstacle { judgement, reason });
         }
     }
 }

@@ -9,8 +9,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until};
 
-use super::walk::Obstacle;
-use crate::discovery::Discovered;
+use super::obstacle::Obstacle;
 use crate::placeholder::ReadError;
 use crate::provider::{Answer, ClusterName, Lookup, Provider, provider_of};
 
@@ -58,14 +57,8 @@ pub(super) struct Lookups {
 
 impl Lookups {
     pub fn new(provider: Arc<dyn Provider>) -> Self {
-        Self {
-            provider,
-            entries: HashMap::new(),
-            cluster: None,
-            running_in: HashMap::new(),
-            running: FuturesUnordered::new(),
-            started: Instant::now(),
-        }
+        let (entries, running_in, running) = Default::default();
+        Self { provider, entries, cluster: None, running_in, running, started: Instant::now() }
     }
 
     /// The answer, if it has come. A lookup that has failed is asked again soon, whatever `refresh` says.
@@ -192,12 +185,7 @@ impl Lookups {
         self.running_in.entry(asked.0.clone()).and_modify(|running| *running -= 1);
         let Some(entry) = self.entries.get_mut(&asked) else { return false };
         entry.asked_again_from = Some(Instant::now());
-        let was_failing = match &entry.outcome {
-            Some(Ok(Answer::Kind(Discovered::NotServed { unavailable }))) => !unavailable.is_empty(),
-            Some(Ok(_)) => false,
-            Some(Err(_)) | None => true,
-        };
-        if !was_failing {
+        if matches!(&entry.outcome, Some(Ok(answer)) if !answer.is_outage()) {
             entry.since = Instant::now();
         }
         entry.outcome.replace(outcome.clone()) != Some(outcome)

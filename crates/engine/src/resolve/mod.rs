@@ -27,6 +27,7 @@ mod kinds;
 mod later_commits;
 mod lookups;
 mod near_miss;
+mod obstacle;
 mod query;
 mod resolution;
 mod revisions;
@@ -49,7 +50,8 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 
 use self::later_commits::LaterCommits;
 use self::lookups::Lookups;
-pub(crate) use self::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved, UnresolvedReason};
+pub(crate) use self::obstacle::UnresolvedReason;
+pub(crate) use self::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved};
 use self::rollback::SeenUpgrades;
 use self::walk::Walk;
 use crate::budget::ReadAllowance;
@@ -64,7 +66,7 @@ use crate::source::{FinishedJob, JobMemory, Key, SourceId, Update, key_of, split
 const MAX_FINISHED_MEMBERS: usize = 200;
 
 pub(crate) struct Resolver {
-    inputs: Inputs,
+    pub inputs: Inputs,
     memory: Memory,
     resolution: Resolution,
     updates: UnboundedReceiver<(SourceId, Update)>,
@@ -74,10 +76,10 @@ pub(crate) struct Resolver {
 }
 
 /// What a walk reads.
-struct Inputs {
-    plan: Arc<Plan>,
-    provider: Arc<dyn Provider>,
-    settings: Arc<Settings>,
+pub(crate) struct Inputs {
+    pub plan: Arc<Plan>,
+    pub provider: Arc<dyn Provider>,
+    pub settings: Arc<Settings>,
     updates: UnboundedSender<(SourceId, Update)>,
     registered: Option<Registered>,
     tenant: Tenant,
@@ -197,12 +199,12 @@ impl Resolver {
 
     /// Starts a new interval for each selection's worst counts.
     pub fn reset_worst_counts(&mut self) {
-        self.resolution.sources.iter_mut().for_each(|resolved| resolved.source.members_mut().reset_worst());
+        self.resolution.sources.iter_mut().for_each(|resolved| resolved.members.reset_worst());
     }
 
     /// The gate is open, so whatever is unready now is a spare under `minReady`.
     pub fn mark_spares(&mut self) {
-        self.resolution.sources.iter_mut().for_each(|resolved| resolved.source.members_mut().mark_spares());
+        self.resolution.sources.iter_mut().for_each(|resolved| resolved.members.mark_spares());
     }
 
     fn receive_queued(&mut self) {
@@ -214,9 +216,9 @@ impl Resolver {
     /// An update from a source that has since been dropped is ignored.
     fn receive(&mut self, (id, update): (SourceId, Update)) {
         let sources = &mut self.resolution.sources;
-        let index = sources.binary_search_by_key(&id, |resolved| resolved.source.id);
+        let index = sources.binary_search_by_key(&id, |resolved| resolved.id);
         if let Some(resolved) = index.ok().and_then(|index| sources.get_mut(index)) {
-            let members = resolved.source.members_mut();
+            let members = &mut resolved.members;
             members.apply(update);
             self.memory.changes.add(members.take_changes());
         }

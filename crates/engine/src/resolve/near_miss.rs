@@ -7,9 +7,9 @@ use readygate_api::Reason;
 use readygate_health::Verdict;
 
 use super::lookups::Refresh;
+use super::obstacle::{Obstacle, UnresolvedReason};
 use super::query::{Choice, Query};
-use super::resolution::UnresolvedReason;
-use super::walk::{Obstacle, Walk};
+use super::walk::Walk;
 use crate::access::Read;
 use crate::discovery::{Likeness, Lookalike};
 use crate::placeholder::placeholder;

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use readygate_health::Judgement;
-use tokio::time::Instant;
 
+use super::obstacle::Obstacle;
+use crate::members::{Members, SelectionState};
 use crate::object::{Kind, ObjectId, ObjectState, Via};
-use crate::placeholder::ReadError;
 use crate::provider::Lookup;
 use crate::snapshot::{InnerGate, Misuse, Notice};
-use crate::source::{Slot, Source, SourceKey};
+use crate::source::{Key, Slot, SourceId, SourceKey, SourceTask};
 
 #[derive(Default)]
 pub(crate) struct Resolution {
@@ -41,9 +41,12 @@ pub(crate) struct Resolution {
 }
 
 pub(crate) struct ResolvedSource {
+    pub id: SourceId,
     pub key: SourceKey,
     pub kind: Arc<Kind>,
-    pub source: Source,
+    /// `None` for a derived source, which is as fresh as its inputs. Those are confirmed in their own right.
+    pub task: Option<Arc<SourceTask>>,
+    pub members: Members,
     pub placements: Vec<Placement>,
 }
 
@@ -75,24 +78,21 @@ pub(crate) struct Position {
 pub(crate) struct Unresolved {
     pub position: Position,
     pub id: ObjectId,
-    pub judgement: Arc<Judgement>,
-    pub reason: UnresolvedReason,
+    pub obstacle: Obstacle,
     /// It stands for one object, which counts as expected.
     pub is_object: bool,
 }
 
-#[derive(Clone)]
-pub(crate) enum UnresolvedReason {
-    /// No answer since then, or only this error.
-    Unread(Instant, Option<ReadError>),
-    KindMissing,
-    /// Its kind is not served, which the target allows.
-    KindMissingPasses,
-    /// It may not be read, or it is past a limit.
-    Refused,
-    /// A URL that waits for the other targets.
-    NotDue,
-    Invalid,
+impl ResolvedSource {
+    pub fn object_id(&self, key: &Key) -> ObjectId {
+        ObjectId::at(self.kind.clone(), key.clone())
+    }
+
+    /// The placed selections that have been read and count towards a target.
+    pub fn counted(&self) -> impl Iterator<Item = (&Position, &SelectionState)> {
+        let placed = self.placements.iter().filter_map(|it| Some((&it.position, self.members.selection(it.slot)?)));
+        placed.filter(|(_, state)| state.is_known && !state.selection.check.is_input())
+    }
 }
 
 impl Position {

@@ -66,7 +66,7 @@ impl Walk<'_> {
     }
 
     fn criteria_of(&self, parent: &Parent) -> Option<Arc<Criteria>> {
-        match &self.source(parent.handle).source.members().selection(parent.handle.slot)?.selection.check {
+        match &self.state(parent.handle)?.selection.check {
             Check::Rules { criteria, .. } => Some(criteria.0.clone()),
             _ => None,
         }

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use readygate_api::Reason;
+
 use super::lookups::Refresh;
-use super::walk::{Obstacle, Walk};
+use super::obstacle::Obstacle;
+use super::walk::Walk;
 use crate::access::{Account, Permission, Read, Requirement, Review};
 use crate::provider::Lookup;
 
@@ -17,7 +20,7 @@ impl Walk<'_> {
     pub(super) fn authorize(&mut self, read: Read<'_>) -> Result<(), Obstacle> {
         match self.requirement(read) {
             Requirement::None => Ok(()),
-            Requirement::Refused(judgement) => Err(Obstacle::refused(judgement)),
+            Requirement::Refused(reason, message) => Err(Obstacle::refused(reason, &message)),
             Requirement::Review(account) => self.review(&account, read),
         }
     }
@@ -25,7 +28,7 @@ impl Walk<'_> {
     /// For a read that the plan can do without: whether both this process and a gate's account may make it.
     pub(super) fn may_list(&mut self, read: Read<'_>) -> Result<bool, Obstacle> {
         let requirement = self.requirement(read);
-        if matches!(requirement, Requirement::Refused(_)) {
+        if matches!(requirement, Requirement::Refused(..)) {
             return Ok(false);
         }
         let own = Lookup::OwnAccess { resource: read.resource.clone(), namespace: read.namespace.map(Arc::from) };
@@ -72,7 +75,7 @@ impl Walk<'_> {
         for review in [Some(list), get.filter(|get| self.is_answered(get))].into_iter().flatten() {
             self.memory.lookups.refresh(Lookup::Access(review), Refresh::Soon);
         }
-        answer.and(Err(Obstacle::refused(read.denial(account))))
+        answer.and(Err(Obstacle::refused(Reason::AccountForbidden, &read.denial(account))))
     }
 
     fn is_answered(&self, review: &Review) -> bool {
@@ -97,7 +100,7 @@ impl Walk<'_> {
         match permission {
             Permission::Granted | Permission::GrantedInGrace => Ok(true),
             Permission::Denied => Ok(false),
-            Permission::NoAccount => Err(Obstacle::refused(review.account.not_found())),
+            Permission::NoAccount => Err(Obstacle::refused(Reason::AccountForbidden, &review.account.not_found())),
             Permission::Undecided(since, error) => Err(Obstacle::failed(since, error)),
         }
     }

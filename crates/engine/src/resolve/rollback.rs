@@ -9,7 +9,8 @@ use readygate_health::{Role, Rollback};
 use serde_json::Value;
 
 use super::helm::Latest;
-use super::walk::{Handle, Obstacle, Walk};
+use super::obstacle::Obstacle;
+use super::walk::{Handle, Walk};
 use crate::plan::Plan;
 use crate::source::{Check, Key};
 

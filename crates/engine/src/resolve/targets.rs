@@ -1,22 +1,22 @@
 //! From a target, or a deep member, to selections: which kind, in which namespaces, judged by which rule.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use k8s_openapi::api::core::v1::Namespace;
 use kube_core::Selector;
 use readygate_api::Reason;
-use readygate_health::{Options, Question, Verdict};
+use readygate_health::{Criteria, Options, Question};
 
 use super::lookups::Refresh;
+use super::obstacle::Obstacle;
 use super::query::{Choice, Query};
-use super::resolution::{Position, Unresolved, UnresolvedReason};
-use super::walk::{GroupKind, Handle, Obstacle, Parent, Tree, Walk};
+use super::resolution::{Position, Unresolved};
+use super::walk::{GroupKind, Handle, Parent, Tree, Walk};
 use crate::access::Read;
 use crate::budget::QUERY_BYTES;
 use crate::discovery::group_of;
 use crate::object::ObjectId;
-use crate::placeholder::placeholder;
 use crate::plan::{Expectation, KindRef, Namespaces, Objects, Target, has_expression};
 use crate::provider::{Answer, Compiled, Lookup};
 use crate::resource::Resource;
@@ -141,8 +141,7 @@ impl Walk<'_> {
         let handle = if resource.is_helm_release() {
             if fields.is_some() {
                 let message = "a Helm release has no fields to select by; choose releases by name or label";
-                let judgement = placeholder(Verdict::Failed, Reason::InvalidSpec, message);
-                return Err(Obstacle { judgement, reason: UnresolvedReason::Invalid });
+                return Err(Obstacle::invalid(Reason::InvalidSpec, message));
             }
             self.select_helm_releases(query, resource, namespace, selection)?
         } else {
@@ -217,14 +216,8 @@ impl Walk<'_> {
     }
 
     fn check_for(&mut self, query: &Query<'_>, api_version: &str, kind: &str) -> Result<Check, Obstacle> {
-        let invalid = |reason, problem: &str| Obstacle {
-            judgement: placeholder(
-                Verdict::Failed,
-                reason,
-                &format!("spec.targets[{}]: {problem}", query.position.target),
-            ),
-            reason: UnresolvedReason::Invalid,
-        };
+        let target = query.position.target;
+        let invalid = |reason, problem: &str| Obstacle::invalid(reason, &format!("spec.targets[{target}]: {problem}"));
         let (options, is_deep) = match query.expectation {
             Expectation::Ready { options, is_deep, .. } => (options, *is_deep),
             Expectation::Absent { is_deep: false } => return Ok(Check::Absent(Teardown::No)),
@@ -251,6 +244,11 @@ impl Walk<'_> {
     }
 
     fn criteria(&mut self, options: &Arc<Options>) -> Result<Compiled, Obstacle> {
+        // Most targets set no option, and thousands of gates can share their criteria.
+        static USUAL: LazyLock<Arc<Criteria>> = LazyLock::new(Arc::default);
+        if **options == Options::default() {
+            return Ok(Ok(USUAL.clone().into()));
+        }
         let lookup = Lookup::Criteria(self.inputs.tenant.clone(), options.clone());
         if !has_expression(options) {
             self.memory.lookups.answer_in_place(lookup.clone(), || Answer::compiled(options));
@@ -286,8 +284,7 @@ impl Walk<'_> {
         };
         let handle = self.select(SourceKey { resource, namespace: None, supply: Supply::MetadataWatch }, selection);
         self.place(handle, &query.position, false);
-        let members = self.source(handle).source.members();
-        Ok(members.records(handle.slot).map(|(key, _)| Some(split_key(key).1.into())).collect())
+        Ok(self.records(handle).map(|(key, _)| Some(split_key(key).1.into())).collect())
     }
 
     pub(super) fn add_unresolved_query(
@@ -297,15 +294,9 @@ impl Walk<'_> {
         namespace: Option<&str>,
         obstacle: Obstacle,
     ) {
-        let Obstacle { judgement, reason } = obstacle;
         let id = ObjectId::new(api_version, kind, namespace.filter(|_| !api_version.is_empty()), query.name());
-        self.out.unresolved.push(Unresolved {
-            position: query.position.clone(),
-            id: id.in_cluster(&self.cluster()),
-            judgement,
-            reason,
-            is_object: query.is_required(),
-        });
+        let (position, id) = (query.position.clone(), id.in_cluster(&self.cluster()));
+        self.out.unresolved.push(Unresolved { position, id, obstacle, is_object: query.is_required() });
     }
 
     /// A target that asks less of an object than a member would, or leaves some out, must not stand in for another's.

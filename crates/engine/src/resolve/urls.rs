@@ -5,7 +5,8 @@ use std::sync::Arc;
 use readygate_health::Verdict;
 
 use super::Resolver;
-use super::resolution::{Position, Unresolved, UnresolvedReason};
+use super::obstacle::{Obstacle, UnresolvedReason};
+use super::resolution::{Position, Unresolved};
 use super::walk::Walk;
 use crate::machine::StageSummary;
 use crate::object::ObjectId;
@@ -36,13 +37,10 @@ impl Walk<'_> {
             self.place(handle, &position, true);
         } else {
             let message = "it is asked once the objects are ready";
-            self.out.unresolved.push(Unresolved {
-                position,
-                id: ObjectId::new("", URL_KIND, None, Some(&name)),
-                judgement: Arc::new(placeholder::judgement(Verdict::Progressing, "NotAsked", message)),
-                reason: UnresolvedReason::NotDue,
-                is_object: true,
-            });
+            let judgement = Arc::new(placeholder::judgement(Verdict::Progressing, "NotAsked", message));
+            let obstacle = Obstacle { judgement, reason: UnresolvedReason::NotDue };
+            let id = ObjectId::new("", URL_KIND, None, Some(&name));
+            self.out.unresolved.push(Unresolved { position, id, obstacle, is_object: true });
         }
     }
 }

@@ -3,20 +3,21 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use readygate_health::{Binding, Judgement};
 use tokio::time::Instant;
 
-use super::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved, UnresolvedReason};
+use super::obstacle::Obstacle;
+use super::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved};
 use super::{Inputs, Memory, deep};
 use crate::budget::SOURCE_BYTES;
-use crate::members::Members;
+use crate::members::{Members, Record, SelectionState};
 use crate::object::{Kind, ObjectId};
-use crate::placeholder::{ReadError, SYNCING};
 use crate::plan::{Expectation, Plan};
 use crate::provider::{ClusterName, provider_of};
 use crate::resource::Resource;
 use crate::snapshot::{Misuse, Notice};
-use crate::source::{JobMemory, Key, Selection, Slot, Source, SourceKey, Supply};
+use crate::source::{JobMemory, Key, Selection, Slot, SourceId, SourceKey, SourceTask, Supply, Updates};
 
 /// One selection in one of the walk's sources.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,7 +94,7 @@ impl<'a> Walk<'a> {
         let mut kinds_in_doubt = Vec::new();
         for resolved in &mut sources {
             resolved.placements.clear();
-            if std::mem::take(&mut resolved.source.members_mut().is_kind_in_doubt) {
+            if std::mem::take(&mut resolved.members.is_kind_in_doubt) {
                 kinds_in_doubt.push(resolved.key.resource.clone());
             }
         }
@@ -140,11 +141,13 @@ impl<'a> Walk<'a> {
 
         let mut overrides = std::mem::take(&mut self.overrides).into_iter();
         self.out.sources.retain_mut(|resolved| {
-            let members = resolved.source.members_mut();
+            let members = &mut resolved.members;
             let is_used = members.drop_unselected() > 0;
             members.set_overrides(overrides.next().unwrap_or_default());
             self.memory.changes.add(members.take_changes());
-            resolved.source.send_selections();
+            if let (Some(selections), Some(task)) = (members.take_changed_selections(), &resolved.task) {
+                task.select(selections);
+            }
             resolved.placements.shrink_to_fit();
             is_used
         });
@@ -155,7 +158,7 @@ impl<'a> Walk<'a> {
 
     fn update_job_memories(&mut self) {
         // While some part is unresolved or unread, a Job that has no selection may only be out of reach.
-        let is_read = |resolved: &ResolvedSource| resolved.source.members().selections().iter().all(|it| it.is_known);
+        let is_read = |resolved: &ResolvedSource| resolved.members.selections().iter().all(|it| it.is_known);
         if !self.memory.jobs.is_empty() && self.out.unresolved.is_empty() && self.out.sources.iter().all(is_read) {
             self.memory.jobs.retain(|_, job| job.is_selected());
         }
@@ -186,27 +189,14 @@ impl<'a> Walk<'a> {
     /// Keeps a selection on its source. It counts for nothing until it is placed.
     pub fn select(&mut self, key: SourceKey, selection: Selection) -> Handle {
         let index = *self.source_indexes.entry((self.cluster(), key)).or_insert_with_key(|(cluster, key)| {
-            let Inputs { provider, tenant, updates, .. } = self.inputs;
             self.memory.last_source += 1;
             self.out.size += SOURCE_BYTES;
-            let source = match key.supply {
-                Supply::Derived => Source::derived(self.memory.last_source),
-                Supply::Url(target) if let Expectation::Answers(url) = &self.plan.targets[target].expectation => {
-                    Source::start(self.memory.last_source, updates.clone(), |requests, updates| {
-                        Box::pin(crate::url::run(url.clone(), requests, updates))
-                    })
-                }
-                _ => Source::start(self.memory.last_source, updates.clone(), |requests, updates| {
-                    provider_of(provider, cluster).source(key.clone(), tenant.clone(), requests, updates)
-                }),
-            };
-            let kind = Kind::new(&key.resource.api.api_version, &key.resource.api.kind, cluster.clone());
-            self.out.sources.push(ResolvedSource { key: key.clone(), kind, source, placements: Vec::new() });
+            self.out.sources.push(self.inputs.start_source(self.memory.last_source, cluster, key));
             self.overrides.push(Overrides::new());
             self.out.sources.len() - 1
         });
         let selection = Selection { allowance: self.inputs.allowance.clone(), ..selection };
-        Handle { source: index, slot: self.out.sources[index].source.members_mut().select(selection) }
+        Handle { source: index, slot: self.out.sources[index].members.select(selection) }
     }
 
     pub fn place(&mut self, Handle { source, slot }: Handle, position: &Position, is_required: bool) {
@@ -219,12 +209,20 @@ impl<'a> Walk<'a> {
         &self.out.sources[handle.source]
     }
 
-    pub fn members_mut(&mut self, handle: Handle) -> &mut Members {
-        self.out.sources[handle.source].source.members_mut()
+    pub fn state(&self, handle: Handle) -> Option<&SelectionState> {
+        self.source(handle).members.selection(handle.slot)
+    }
+
+    pub fn record(&self, handle: Handle, key: &Key) -> Option<&Record> {
+        self.source(handle).members.record(handle.slot, key)
+    }
+
+    pub fn records(&self, handle: Handle) -> impl Iterator<Item = (&Key, &Record)> {
+        self.source(handle).members.records(handle.slot)
     }
 
     pub fn id(&self, handle: Handle, key: &Key) -> ObjectId {
-        ObjectId::at(self.source(handle).kind.clone(), key.clone())
+        self.source(handle).object_id(key)
     }
 
     /// The object counts as this, whatever its own rule says.
@@ -233,15 +231,9 @@ impl<'a> Walk<'a> {
     }
 
     /// For a part that is no object of its own.
-    pub fn add_unresolved(
-        &mut self,
-        position: &Position,
-        id: ObjectId,
-        judgement: Arc<Judgement>,
-        reason: UnresolvedReason,
-    ) {
+    pub fn add_unresolved(&mut self, position: &Position, id: ObjectId, obstacle: Obstacle) {
         let id = id.in_cluster(&self.cluster());
-        self.out.unresolved.push(Unresolved { position: position.clone(), id, judgement, reason, is_object: false });
+        self.out.unresolved.push(Unresolved { position: position.clone(), id, obstacle, is_object: false });
     }
 
     pub fn notice(&mut self, notice: Notice) {
@@ -269,26 +261,19 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Why something has no selection, before it is known where it stands.
-pub(super) struct Obstacle {
-    pub judgement: Arc<Judgement>,
-    pub reason: UnresolvedReason,
-}
-
-impl Obstacle {
-    pub fn unanswered(since: Instant) -> Self {
-        Self { judgement: SYNCING.clone(), reason: UnresolvedReason::Unread(since, None) }
-    }
-
-    pub fn failed(since: Instant, error: ReadError) -> Self {
-        Self { judgement: error.judgement.clone(), reason: UnresolvedReason::Unread(since, Some(error)) }
-    }
-
-    pub fn is_unanswered(&self) -> bool {
-        matches!(self.reason, UnresolvedReason::Unread(_, None))
-    }
-
-    pub fn refused(judgement: Arc<Judgement>) -> Self {
-        Self { judgement, reason: UnresolvedReason::Refused }
+impl Inputs {
+    fn start_source(&self, id: SourceId, cluster: &ClusterName, key: &SourceKey) -> ResolvedSource {
+        let run = |requests, updates| match key.supply {
+            Supply::Url(target) if let Expectation::Answers(url) = &self.plan.targets[target].expectation => {
+                crate::url::run(url.clone(), requests, updates).boxed()
+            }
+            _ => provider_of(&self.provider, cluster).source(key.clone(), self.tenant.clone(), requests, updates),
+        };
+        let (task, members) = match key.supply {
+            Supply::Derived => (None, Members::default()),
+            _ => (Some(SourceTask::start(Updates { source: id, sender: self.updates.clone() }, run)), Members::new()),
+        };
+        let kind = Kind::new(&key.resource.api.api_version, &key.resource.api.kind, cluster.clone());
+        ResolvedSource { id, key: key.clone(), kind, task, members, placements: Vec::new() }
     }
 }

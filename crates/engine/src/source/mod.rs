@@ -18,7 +18,7 @@ use futures::channel::oneshot;
 use tokio::time::Instant;
 
 pub use self::doubts::Doubts;
-pub(crate) use self::handle::{Source, SourceId};
+pub(crate) use self::handle::{SourceId, SourceTask};
 pub use self::meta::{Key, Meta, key_of, order_of, split_key};
 pub use self::observation::{GateClaim, JobIdentity, Observation, Related};
 pub use self::observe::{observe, observe_metadata};
@@ -135,8 +135,8 @@ impl Reset {
 /// A source's end of its evaluation's queue.
 #[derive(Clone)]
 pub struct Updates {
-    source: SourceId,
-    sender: UnboundedSender<(SourceId, Update)>,
+    pub(crate) source: SourceId,
+    pub(crate) sender: UnboundedSender<(SourceId, Update)>,
 }
 
 impl Updates {

@@ -19,7 +19,7 @@ use crate::provider::Same;
 /// Numbers a selection within its source. No number is used twice.
 pub type Slot = u32;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Selection {
     pub selector: ObjectSelector,
     pub check: Check,
@@ -75,7 +75,7 @@ pub enum Teardown {
 }
 
 /// How a named Job ended. The resolver keeps it, so it outlives the Job, the source and a withdrawn right.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct JobMemory(Same<Mutex<Option<FinishedJob>>>);
 
 #[derive(Clone)]
@@ -127,17 +127,12 @@ impl ObjectSelector {
             _ => None,
         }
     }
-
-    /// Equal for equal selectors.
-    pub(crate) fn text(&self) -> &Arc<str> {
-        let (Self::Name(text) | Self::Labels(_, text) | Self::ControlledBy(text)) = self;
-        text
-    }
 }
 
 impl Hash for ObjectSelector {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.text().hash(state);
+        let (Self::Name(text) | Self::Labels(_, text) | Self::ControlledBy(text)) = self;
+        text.hash(state);
     }
 }
 

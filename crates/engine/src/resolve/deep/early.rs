@@ -12,7 +12,7 @@ use crate::source::Check;
 
 impl Walk<'_> {
     pub(in crate::resolve) fn is_deep(&self, parent: &Parent) -> bool {
-        let state = self.source(parent.handle).source.members().selection(parent.handle.slot);
+        let state = self.state(parent.handle);
         state.is_some_and(|state| !matches!(state.selection.check, Check::Rules { is_deep: false, .. }))
     }
 
@@ -32,7 +32,7 @@ impl Walk<'_> {
         member: &Member,
     ) -> Option<Expectation> {
         let Role::Polled(every) = member.role else { return None };
-        let record = self.source(parent.handle).source.members().record(parent.handle.slot, family.id.key())?;
+        let record = self.record(parent.handle, family.id.key())?;
         let (report, _) = record.observation.doubts.iter().find(|(doubt, _)| doubt.kind == DoubtKind::EarlyReport)?;
         let poller = Some(Poller { reported: report.written, every });
         let options = Arc::new(Options { rule: Some(OwnRule::Exists), poller, ..Options::default() });

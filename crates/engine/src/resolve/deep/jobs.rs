@@ -8,8 +8,9 @@ use readygate_health::{Question, Verdict};
 use crate::access::Read;
 use crate::provider::Lookup;
 use crate::resolve::lookups::Refresh;
+use crate::resolve::obstacle::Obstacle;
 use crate::resolve::query::{Choice, Query};
-use crate::resolve::walk::{Handle, Obstacle, Walk};
+use crate::resolve::walk::{Handle, Walk};
 use crate::resource::Resource;
 use crate::source::{Check, FinishedJob, JobMemory, Key, Supply, key_of, split_key};
 
@@ -36,7 +37,7 @@ impl Walk<'_> {
 
     /// For a Job that a ready parent has applied, and that nobody saw end. Its Events outlive it by an hour.
     pub(super) fn recall_job(&mut self, handle: Handle, query: &Query<'_>) {
-        let state = self.source(handle).source.members().selection(handle.slot);
+        let state = self.state(handle);
         let is_gone = state.is_some_and(|it| it.is_known && it.counts.matched == 0 && it.selection.job.is_some());
         let Some(name) = query.name().filter(|_| is_gone) else { return };
         let key = key_of(query.namespace(), name);
@@ -47,8 +48,7 @@ impl Walk<'_> {
                 self.recalled_jobs.push((self.job_place(query.position.target, &key), memory));
             }
             Err(obstacle) if obstacle.is_unanswered() => {
-                let position = &query.position;
-                self.add_unresolved(position, self.id(handle, &key), obstacle.judgement, obstacle.reason);
+                self.add_unresolved(&query.position, self.id(handle, &key), obstacle)
             }
             _ => {}
         }

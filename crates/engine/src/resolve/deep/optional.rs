@@ -7,9 +7,9 @@ use std::sync::Arc;
 use k8s_openapi::api::core::v1::Secret;
 
 use crate::access::Read;
+use crate::resolve::obstacle::{Obstacle, UnresolvedReason};
 use crate::resolve::query::Query;
-use crate::resolve::resolution::UnresolvedReason;
-use crate::resolve::walk::{Handle, Obstacle, Walk};
+use crate::resolve::walk::{Handle, Walk};
 use crate::resource::Resource;
 use crate::snapshot::Notice;
 use crate::source::{Check, Key, Selection, SourceKey, Supply};
@@ -81,9 +81,8 @@ impl Walk<'_> {
 
     /// The objects of an input for which its question holds. `None` until it has been read.
     pub(super) fn answered_yes(&self, handle: Handle) -> Option<Vec<Key>> {
-        let members = self.source(handle).source.members();
-        members.selection(handle.slot).filter(|state| state.is_known)?;
-        Some(members.records(handle.slot).filter(|(_, it)| it.is_ready()).map(|(key, _)| key.clone()).collect())
+        self.state(handle).filter(|state| state.is_known)?;
+        Some(self.records(handle).filter(|(_, it)| it.is_ready()).map(|(key, _)| key.clone()).collect())
     }
 
     pub(super) fn note_refusal(&mut self, unread: &Unread) {

@@ -50,8 +50,7 @@ impl Walk<'_> {
             let query = Query { kind: &kind, choice: all, ..workloads.clone() };
             let input = if is_workload { self.owners_of_workloads(&query) } else { self.owners_of_others(&query) };
             let Some(handle) = input else { continue };
-            let members = self.source(handle).source.members();
-            for (_, record) in members.records(handle.slot) {
+            for (_, record) in self.records(handle) {
                 let Some(Related::Owner { api_version, kind, uid }) = record.observation.related.as_deref() else {
                     continue;
                 };

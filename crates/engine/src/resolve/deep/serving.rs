@@ -20,8 +20,7 @@ use crate::source::{Check, Key, ObjectSelector, Related, Selection, SourceKey, S
 impl Walk<'_> {
     /// For each of the selection's Services that has to have one.
     pub(super) fn require_endpoints(&mut self, handle: Handle, query: &Query<'_>, called: Option<&Port>) {
-        let members = self.source(handle).source.members();
-        let services = members.records(handle.slot).filter_map(|(key, record)| {
+        let services = self.records(handle).filter_map(|(key, record)| {
             let Related::Inventory { inventory, .. } = record.observation.related.as_deref()? else { return None };
             let is_called = query.name().is_none_or(|name| name == split_key(key).1);
             (is_called && inventory.needs_endpoint).then(|| (key.clone(), inventory.ports.clone()))
@@ -60,7 +59,7 @@ impl Walk<'_> {
             Ok(false) => return self.notice(Notice::MembersNotRead(resource.to_string())),
             Err(obstacle) => {
                 let id = ObjectId::new(&resource.api.api_version, &resource.api.kind, namespace, None);
-                return self.add_unresolved(position, id, obstacle.judgement, obstacle.reason);
+                return self.add_unresolved(position, id, obstacle);
             }
         }
         let message = match ports.iter().find(|port| port.has_named_target) {

@@ -16,7 +16,7 @@ impl Walk<'_> {
     /// The inventories of a selection's objects, past and present. A parent counts as ready until its deletion begins.
     pub(super) fn inventories_seen(&mut self, handle: Handle) -> Vec<(Key, Arc<Related>)> {
         let Some(resolved) = self.out.sources.get(handle.source) else { return Vec::new() };
-        let members = resolved.source.members();
+        let members = &resolved.members;
         let Some(state) = members.selection(handle.slot) else { return Vec::new() };
         let selection = (resolved.kind.cluster.clone(), resolved.key.clone(), state.selection.selector.clone());
         let mut seen = self.memory.deep.inventories.remove(&selection).unwrap_or_default();
