@@ -14,7 +14,10 @@ const MAX_TALLIES: usize = 100;
 /// Counts how long each object blocks during a closing.
 #[derive(Default)]
 pub struct HistoryRecorder {
+    /// Between two statuses, only those of what no longer blocks.
     tallies: Vec<Tally>,
+    /// The place and time of each that blocks. The last status has their words, so thousands of gates need no copy.
+    blocking: Vec<(usize, SignedDuration)>,
     /// None until the first status.
     counted_until: Option<Timestamp>,
 }
@@ -42,13 +45,18 @@ impl HistoryRecorder {
     ) {
         let is_ready = status.state() == Some(State::Ready);
         let blockers = if is_ready { Vec::new() } else { causes(&status.blockers, in_stage) };
+        let before = causes(&previous.blockers, usize::MAX);
+        for (place, time) in std::mem::take(&mut self.blocking) {
+            self.tallies.extend(before.get(place).cloned().map(|blocker| Tally {
+                blocker,
+                time,
+                cleared: None,
+                place,
+            }));
+        }
         if self.counted_until.is_none() {
             let is_same_spec = previous.observed_generation == status.observed_generation;
-            let stored = if is_same_spec && previous.blockers.is_empty() {
-                blockers.clone()
-            } else {
-                causes(&previous.blockers, usize::MAX)
-            };
+            let stored = if is_same_spec && previous.blockers.is_empty() { blockers.clone() } else { before };
             self.resume(previous, stored, now);
         }
         status.history.clone_from(&previous.history);
@@ -67,8 +75,10 @@ impl HistoryRecorder {
             self.update(previous, status, now);
         }
         if is_ready {
-            self.tallies = Vec::new();
+            self.tallies.clear();
         }
+        self.blocking = self.tallies.extract_if(.., |it| it.cleared.is_none()).map(|it| (it.place, it.time)).collect();
+        self.tallies.shrink_to_fit();
     }
 
     fn update(&self, previous: &ReadinessGateStatus, status: &mut ReadinessGateStatus, now: Timestamp) {
@@ -133,7 +143,6 @@ impl HistoryRecorder {
             self.tallies.sort_by_key(|tally| (tally.cleared.is_some(), Reverse(tally.time)));
             self.tallies.truncate(MAX_TALLIES);
         }
-        self.tallies.shrink_to_fit();
     }
 
     /// The object that has blocked longest, and when it stopped.
@@ -307,7 +316,7 @@ mod tests {
         for second in 100..400 {
             gate.waits(second, &[&format!("pod-{second}:Pending")]);
         }
-        assert_eq!(gate.recorder.tallies.len(), MAX_TALLIES);
+        assert_eq!(gate.recorder.tallies.len() + gate.recorder.blocking.len(), MAX_TALLIES);
         assert_eq!(gate.opens(400).history(), ["0-400 a:Down"]);
     }
 }
