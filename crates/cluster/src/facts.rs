@@ -17,19 +17,14 @@ const TTL: Duration = Duration::from_secs(2);
 
 pub(crate) struct FactFinder {
     cluster: Cluster,
-    discovery: Discovery,
+    discovery: Arc<Discovery>,
     schemas: TtlCache<(Arc<Resource>, Vec<Name>), Option<Facts>>,
     classes: TtlCache<String, Option<BindingMode>>,
 }
 
 impl FactFinder {
-    pub fn new(cluster: Cluster) -> Self {
-        Self {
-            discovery: Discovery::new(cluster.clone()),
-            cluster,
-            schemas: TtlCache::default(),
-            classes: TtlCache::default(),
-        }
+    pub fn new(cluster: Cluster, discovery: Arc<Discovery>) -> Self {
+        Self { cluster, discovery, schemas: TtlCache::default(), classes: TtlCache::default() }
     }
 
     /// `None` if the fact cannot be had now.

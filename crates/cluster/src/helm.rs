@@ -8,7 +8,7 @@ use readygate_engine::source::{Key, split_key};
 use readygate_engine::{ReadError, Resource};
 use serde_json::Value;
 
-use crate::client::{ApiError, Collection, Item, Listing, REQUEST_TIMEOUT};
+use crate::client::{ApiError, Collection, Item, Listing};
 use crate::context::Context;
 use crate::ttl_cache::TtlCache;
 
@@ -50,10 +50,8 @@ impl HelmRecords {
     async fn read(&self, driver: &Arc<Resource>, key: &Key, with_specs: bool) -> Result<Release, ApiError> {
         let (namespace, name) = split_key(key);
         let collection = Collection { metadata_only: false, ..Collection::new(driver, namespace) }.named(name);
-        let request = Listing::consistent(&self.context.cluster, &collection, REQUEST_TIMEOUT);
-        let mut listing = self.context.lists.run(request).await?;
-        let Some(item) = listing.next().await? else { return Ok(None) };
-        while listing.next().await?.is_some() {}
+        let request = Listing::first(&self.context.cluster, &collection, 1);
+        let Some(item) = self.context.lists.run(request).await?.pop() else { return Ok(None) };
         // A small record can unpack to tens of megabytes, so it is decoded on the thread of its own namespace.
         let driver = driver.clone();
         self.context.tenants.run(&namespace.map(Arc::from), move || decode(&item, &driver, with_specs)).await.map(Some)

@@ -5,7 +5,7 @@ use readygate_engine::Resource;
 use readygate_engine::source::{Key, split_key};
 use readygate_evidence::MAX_LISTED;
 
-use crate::client::{Cluster, Collection, Listing, REQUEST_TIMEOUT};
+use crate::client::{Cluster, Collection, Listing};
 
 /// The UID of the last Job of this name, if it completed. `None` also if the Events cannot be read.
 pub(crate) async fn completed_job(cluster: &Cluster, key: &Key) -> Option<String> {
@@ -16,13 +16,7 @@ pub(crate) async fn completed_job(cluster: &Cluster, key: &Key) -> Option<String
     }
     let fields = format!("involvedObject.apiVersion=batch/v1,involvedObject.kind=Job,involvedObject.name={name}");
     let collection = Collection { fields: Some(fields), ..Collection::new(&Resource::of::<Event>(true), namespace) };
-    let mut listing = Listing::consistent(cluster, &collection, REQUEST_TIMEOUT).await.ok()?;
-    let mut events = Vec::new();
-    while let Some(item) = listing.next().await.ok()? {
-        if events.len() == MAX_LISTED {
-            return None;
-        }
-        events.push(item.decode().ok()?.object);
-    }
+    let items = Listing::first(cluster, &collection, MAX_LISTED + 1).await.ok().filter(|it| it.len() <= MAX_LISTED)?;
+    let events: Vec<_> = items.iter().map(|item| Some(item.decode().ok()?.object)).collect::<Option<_>>()?;
     readygate_evidence::completed_job(&events)
 }

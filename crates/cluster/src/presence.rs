@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use crate::client::{ApiError, Cluster, Collection, Listing, REQUEST_TIMEOUT};
+use crate::client::{ApiError, Cluster, Collection, Listing};
 use crate::ttl_cache::TtlCache;
 
 pub(crate) const ANSWER_TTL: Duration = Duration::from_millis(500);
@@ -30,12 +30,6 @@ impl Presence {
 
     async fn read(&self, collection: &Collection) -> Result<bool, ApiError> {
         let _permit = self.in_flight.acquire().await;
-        let mut listing = Listing::consistent(&self.cluster, &collection.clone().metadata(), REQUEST_TIMEOUT).await?;
-        let mut has_any = false;
-        // Reading to the end lets the connection serve the next request.
-        while listing.next().await?.is_some() {
-            has_any = true;
-        }
-        Ok(has_any)
+        Ok(!Listing::first(&self.cluster, &collection.clone().metadata(), 1).await?.is_empty())
     }
 }

@@ -15,7 +15,7 @@ use readygate_health::{Facts, Rules};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::Instant;
 
-use crate::access::Reviewer;
+use crate::access::{OwnAccess, Reviewer};
 use crate::audience::Audience;
 use crate::client::{ApiError, Cluster, Collection, ListLimiter, Listing, REQUEST_TIMEOUT};
 use crate::context::Context;
@@ -25,7 +25,6 @@ use crate::helm::HelmRecords;
 use crate::job_events::completed_job;
 use crate::lease::Leases;
 use crate::lister::CauseReader;
-use crate::own_access::OwnAccess;
 use crate::presence::{ANSWER_TTL, Presence};
 use crate::rule_store::RuleStore;
 use crate::sources;
@@ -59,7 +58,7 @@ impl ClusterProvider {
         let reviewer = Arc::new(Reviewer::new(cluster.clone()));
         let context = Arc::new(Context {
             rules: RuleStore::new(cluster.clone(), discovery.clone(), rules, audience),
-            facts: FactFinder::new(cluster.clone()),
+            facts: FactFinder::new(cluster.clone(), discovery.clone()),
             lists: ListLimiter::new(settings.max_lists),
             tenants: Tenants::new(),
             cluster: cluster.clone(),

@@ -3,12 +3,12 @@
 //!
 //! An expression cannot yield while it compiles or runs. On a worker it would hold up other gates' tasks, and their I/O.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use readygate_engine::Tenant;
 use tokio::sync::Semaphore;
+
+use crate::semaphores::NamespaceSemaphores;
 
 /// Each thread costs memory. Past this many busy tenants, they take turns, one object at a time.
 const MAX_THREADS: usize = 8;
@@ -16,19 +16,20 @@ const MAX_THREADS: usize = 8;
 /// The most bytes of events that may wait to be judged. Past that they are dropped, and the objects are read again.
 pub(crate) const MAX_QUEUED_BYTES: usize = 8 << 20;
 
-/// One semaphore for each tenant that is using its own.
-type Semaphores = Mutex<HashMap<Arc<str>, Weak<Semaphore>>>;
-
 /// A tenant has at most one thread, however many gates it has, so the kernel shares the CPU between tenants.
 pub(crate) struct Tenants {
     threads: Arc<Semaphore>,
-    turns: Semaphores,
-    queue_rooms: Semaphores,
+    turns: NamespaceSemaphores<1>,
+    queue_rooms: NamespaceSemaphores<MAX_QUEUED_BYTES>,
 }
 
 impl Tenants {
     pub fn new() -> Self {
-        Self { threads: Arc::new(Semaphore::new(MAX_THREADS)), turns: Mutex::default(), queue_rooms: Mutex::default() }
+        Self {
+            threads: Arc::new(Semaphore::new(MAX_THREADS)),
+            turns: Default::default(),
+            queue_rooms: Default::default(),
+        }
     }
 
     /// With no tenant, the work runs in place.
@@ -36,7 +37,7 @@ impl Tenants {
     /// The caller may wait long, so it must hold nothing that other tenants need, such as a list permit.
     pub async fn run<T: Send + 'static>(&self, tenant: &Tenant, work: impl FnOnce() -> T + Send + 'static) -> T {
         let Some(namespace) = tenant else { return work() };
-        let turn = semaphore_of(&self.turns, namespace, 1).acquire_owned().await;
+        let turn = self.turns.of(namespace).acquire_owned().await;
         let thread = self.threads.clone().acquire_owned().await;
         // The thread keeps both, since its work goes on if the caller is dropped.
         let running = tokio::task::spawn_blocking(move || {
@@ -53,20 +54,10 @@ impl Tenants {
     /// With no tenant, each source has room of its own.
     pub fn queue_room(&self, tenant: &Tenant) -> Arc<Semaphore> {
         match tenant {
-            Some(namespace) => semaphore_of(&self.queue_rooms, namespace, MAX_QUEUED_BYTES),
+            Some(namespace) => self.queue_rooms.of(namespace),
             None => Arc::new(Semaphore::new(MAX_QUEUED_BYTES)),
         }
     }
-}
-
-fn semaphore_of(semaphores: &Semaphores, namespace: &Arc<str>, permits: usize) -> Arc<Semaphore> {
-    let mut semaphores = semaphores.lock();
-    semaphores.get(namespace).and_then(Weak::upgrade).unwrap_or_else(|| {
-        let semaphore = Arc::new(Semaphore::new(permits));
-        semaphores.retain(|_, semaphore| semaphore.strong_count() > 0);
-        semaphores.insert(namespace.clone(), Arc::downgrade(&semaphore));
-        semaphore
-    })
 }
 
 #[cfg(test)]

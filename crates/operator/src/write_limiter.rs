@@ -1,10 +1,9 @@
 //! Bounds the status writes in flight. A free permit is had at once, and no namespace can take them all.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
+use readygate_cluster::NamespaceSemaphores;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep_until};
 
@@ -14,7 +13,7 @@ const LOW_PRIORITY_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct WriteLimiter {
     all: Arc<Semaphore>,
-    namespaces: Mutex<HashMap<String, Weak<Semaphore>>>,
+    namespaces: NamespaceSemaphores<PER_NAMESPACE>,
     next_low_priority: Arc<tokio::sync::Mutex<Instant>>,
 }
 
@@ -26,13 +25,13 @@ pub struct WritePermit {
 impl Default for WriteLimiter {
     fn default() -> Self {
         let next_low_priority = Arc::new(Instant::now().into());
-        Self { all: Arc::new(Semaphore::new(IN_ALL)), namespaces: Mutex::default(), next_low_priority }
+        Self { all: Arc::new(Semaphore::new(IN_ALL)), namespaces: Default::default(), next_low_priority }
     }
 }
 
 impl WriteLimiter {
     pub fn acquire(&self, namespace: &str) -> impl Future<Output = WritePermit> + use<> {
-        let (share, all) = (self.share_of(namespace), self.all.clone());
+        let (share, all) = (self.namespaces.of(namespace), self.all.clone());
         // Acquiring fails only on a closed semaphore, and these are never closed.
         async move { WritePermit { _permits: [share.acquire_owned().await.ok(), all.acquire_owned().await.ok()] } }
     }
@@ -47,17 +46,6 @@ impl WriteLimiter {
             drop(next);
             permit.await
         }
-    }
-
-    fn share_of(&self, namespace: &str) -> Arc<Semaphore> {
-        let mut namespaces = self.namespaces.lock();
-        if let Some(share) = namespaces.get(namespace).and_then(Weak::upgrade) {
-            return share;
-        }
-        namespaces.retain(|_, share| share.strong_count() > 0);
-        let share = Arc::new(Semaphore::new(PER_NAMESPACE));
-        namespaces.insert(namespace.to_owned(), Arc::downgrade(&share));
-        share
     }
 }
 

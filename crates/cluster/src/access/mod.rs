@@ -1,5 +1,6 @@
 //! Asks the API server what a gate's account may read.
 
+mod own;
 mod rbac_changes;
 
 use std::sync::OnceLock;
@@ -16,6 +17,7 @@ use readygate_engine::{MAX_STALENESS, ReadError, Resource};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+pub(crate) use self::own::OwnAccess;
 use self::rbac_changes::RbacChanges;
 use crate::audience::{Audience, operator_may_not};
 use crate::client::{ApiError, Cluster, Collection};
@@ -109,14 +111,6 @@ impl Reviewer {
     }
 
     async fn send(&self, Review { account, resource, namespace, name }: &Review) -> Result<bool, ApiError> {
-        let attributes = ResourceAttributes {
-            verb: Some(if name.is_some() { "get" } else { "list" }.to_owned()),
-            group: Some(resource.api.group.clone()),
-            resource: Some(resource.api.plural.clone()),
-            namespace: namespace.as_deref().map(str::to_owned),
-            name: name.as_deref().map(str::to_owned),
-            ..ResourceAttributes::default()
-        };
         let spec = SubjectAccessReviewSpec {
             user: Some(format!("system:serviceaccount:{}:{}", account.namespace, account.name)),
             groups: Some(vec![
@@ -124,7 +118,7 @@ impl Reviewer {
                 format!("system:serviceaccounts:{}", account.namespace),
                 "system:authenticated".to_owned(),
             ]),
-            resource_attributes: Some(attributes),
+            resource_attributes: Some(attributes(resource, namespace.as_deref(), name.as_deref())),
             ..SubjectAccessReviewSpec::default()
         };
         let _permit = self.in_flight.acquire().await;
@@ -141,6 +135,18 @@ impl Reviewer {
             }
         };
         Ok(status.is_some_and(|status| status.allowed))
+    }
+}
+
+/// A list of the resource, or with a name a get.
+fn attributes(resource: &Resource, namespace: Option<&str>, name: Option<&str>) -> ResourceAttributes {
+    ResourceAttributes {
+        verb: Some(if name.is_some() { "get" } else { "list" }.to_owned()),
+        group: Some(resource.api.group.clone()),
+        resource: Some(resource.api.plural.clone()),
+        namespace: namespace.map(str::to_owned),
+        name: name.map(str::to_owned),
+        ..ResourceAttributes::default()
     }
 }
 

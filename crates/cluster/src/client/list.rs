@@ -42,6 +42,17 @@ impl Listing {
         cluster.stream(collection.list(Some("0"))?, "list", REQUEST_TIMEOUT).await.map(Self::new)
     }
 
+    /// The first `limit` items of a consistent list. It reads to the end, so that the connection can be used again.
+    pub async fn first(cluster: &Cluster, collection: &Collection, limit: usize) -> Result<Vec<Item>, ApiError> {
+        let (mut listing, mut items) = (Self::consistent(cluster, collection, REQUEST_TIMEOUT).await?, Vec::new());
+        while let Some(item) = listing.next().await? {
+            if items.len() < limit {
+                items.push(item);
+            }
+        }
+        Ok(items)
+    }
+
     fn new(body: Body) -> Self {
         Self { body, buffer: BytesMut::new(), place: Place::Start, has_items: false, version: String::new() }
     }

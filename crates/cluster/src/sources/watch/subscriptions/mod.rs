@@ -226,7 +226,9 @@ impl Subscriptions {
                 *has_changes |= self.set_version(request.id, &key, None) && was_known;
             }
         }
-        for (id, (reset, has_changes)) in resets {
+        for (id, (mut reset, has_changes)) in resets {
+            // After a restart, thousands of these wait in queues at once.
+            reset.objects.shrink_to_fit();
             let Some(subscription) = self.by_id.get_mut(&id) else { continue };
             let is_whole = reset.slots.len() == subscription.selections.len();
             subscription.read_whole_at = (is_whole && listed.answered - listed.sent < PROMPT).then_some(now);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
+use k8s_openapi::api::authorization::v1::{SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
 use kube::api::PostParams;
 use readygate_engine::Resource;
 
@@ -40,14 +40,8 @@ impl OwnAccess {
     }
 
     async fn send(&self, (resource, namespace): &Place) -> Result<bool, ApiError> {
-        let attributes = ResourceAttributes {
-            verb: Some("list".to_owned()),
-            group: Some(resource.api.group.clone()),
-            resource: Some(resource.api.plural.clone()),
-            namespace: namespace.as_deref().map(str::to_owned),
-            ..ResourceAttributes::default()
-        };
-        let spec = SelfSubjectAccessReviewSpec { resource_attributes: Some(attributes), ..Default::default() };
+        let resource_attributes = Some(super::attributes(resource, namespace.as_deref(), None));
+        let spec = SelfSubjectAccessReviewSpec { resource_attributes, ..Default::default() };
         let review = SelfSubjectAccessReview { spec, ..Default::default() };
         match self.cluster.all().create(&PostParams::default(), &review).await.map_err(ApiError::from) {
             Ok(review) => Ok(review.status.is_some_and(|status| status.allowed)),
