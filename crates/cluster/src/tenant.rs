@@ -68,6 +68,8 @@ mod tests {
     use futures::poll;
     use tokio::sync::oneshot;
 
+    use parking_lot::Mutex;
+
     use super::*;
 
     /// Leaves work running on the tenant's thread, with its caller gone, until the result is dropped.

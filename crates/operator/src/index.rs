@@ -1,16 +1,17 @@
 //! What this replica knows of every gate, in a few words each. HTTP, metrics and Pod gates read it.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Bound;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use readygate_api::{GoDuration, ReadinessGateStatus, State, pod_gate};
+use readygate_api::{ReadinessGateStatus, State};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::name::{NamespacedName, Scope};
-use crate::observed_gate::ObservedGate;
+use crate::observed_gate::{Digest, ObservedGate};
 use crate::term::Term;
 
 /// A shorter outage of the API server should not take every replica out of its Service.
@@ -18,7 +19,6 @@ const READY_WHILE_STALE: Duration = Duration::from_secs(30);
 /// An informer proves that it is fresh every 7 to 10 s. One that has not for this long is stale, even if it has had no
 /// chance to say so, as when the process was paused.
 const MAX_SILENCE: Duration = Duration::from_secs(20);
-const MAX_LABEL_LENGTH: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
@@ -51,31 +51,6 @@ impl Summary {
     /// Whether it opened at `revision`, and has since moved on to another.
     pub fn was_ready_earlier_at(&self, revision: &str) -> bool {
         self.revision.as_deref() != Some(revision) && self.ready_revisions.iter().any(|it| it == revision)
-    }
-}
-
-/// What the metrics show of a gate.
-#[derive(Clone, Debug)]
-pub struct Figures {
-    pub blockers: usize,
-    /// The kind and reason of a closed gate's first blocker. With no blocker, no kind and the gate's own reason.
-    pub blocked_by: Option<[String; 2]>,
-    /// How long the wait before its last opening took.
-    pub time_to_ready: Option<Duration>,
-}
-
-impl Figures {
-    fn of(status: &ReadinessGateStatus, is_current: bool) -> Self {
-        let closed = status.condition("Ready").filter(|ready| is_current && ready.status != "True");
-        let cause =
-            closed.map(|ready| status.blockers.first().map_or(["", &ready.reason], |it| [&it.kind, &it.reason]));
-        // A gate's author chooses the kind, and the encoder of metrics escapes nothing.
-        let word = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).take(MAX_LABEL_LENGTH).collect();
-        Self {
-            blocked_by: cause.map(|cause| cause.map(word)),
-            blockers: if is_current { status.blockers.len() + status.blockers_omitted as usize } else { 0 },
-            time_to_ready: status.last_ready.as_ref().and_then(|last| last.duration).map(GoDuration::get),
-        }
     }
 }
 
@@ -118,9 +93,7 @@ impl WatchHealth {
 
 struct Entry {
     summary: Summary,
-    figures: Figures,
-    /// For the Events of the Pods that it holds.
-    why_closed: Option<Arc<str>>,
+    digest: Arc<Digest>,
     /// What the engine last said in this term, and of which generation. It may be ahead of the stored status.
     evaluated: Option<(i64, Option<State>)>,
 }
@@ -165,17 +138,14 @@ impl GateIndex {
     }
 
     pub fn put(&self, gate: &ObservedGate) {
-        let (key, summary, status) = (NamespacedName::of(gate), Summary::of(gate), gate.status().unwrap_or_default());
-        let is_current = status.observed_generation == gate.generation();
-        let figures = Figures::of(&status, is_current);
-        let why_closed =
-            is_current.then(|| pod_gate::why_closed(&key.namespace, &key.name, &status)).flatten().map(Arc::from);
+        let (key, summary, digest) = (NamespacedName::of(gate), Summary::of(gate), gate.digest.clone());
         self.update(|inner| {
             let before = inner.gates.remove(&key).filter(|entry| entry.summary.uid == summary.uid);
-            let has_changed =
-                before.as_ref().is_none_or(|entry| entry.summary != summary || entry.why_closed != why_closed);
+            let has_changed = before
+                .as_ref()
+                .is_none_or(|entry| entry.summary != summary || entry.digest.why_closed != digest.why_closed);
             let evaluated = before.and_then(|entry| entry.evaluated);
-            inner.gates.insert(key, Box::new(Entry { summary, figures, why_closed, evaluated }));
+            inner.gates.insert(key, Box::new(Entry { summary, digest, evaluated }));
             has_changed
         });
     }
@@ -284,17 +254,19 @@ impl GateIndex {
         self.inner.lock().gates.get(key).map(|entry| entry.summary.clone())
     }
 
-    pub fn why_closed(&self, key: &NamespacedName) -> Option<Arc<str>> {
-        self.inner.lock().gates.get(key)?.why_closed.clone()
+    pub fn why_closed(&self, key: &NamespacedName) -> Option<String> {
+        self.inner.lock().gates.get(key)?.digest.why_closed.clone()
     }
 
-    pub fn gates(&self) -> Vec<(NamespacedName, Option<State>, Figures)> {
-        self.inner
-            .lock()
-            .gates
-            .iter()
-            .map(|(key, entry)| (key.clone(), entry.summary.state, entry.figures.clone()))
-            .collect()
+    /// Up to `limit` gates in order of their names, from the one that follows `after`.
+    pub fn page(
+        &self,
+        after: Option<&NamespacedName>,
+        limit: usize,
+    ) -> Vec<(NamespacedName, Option<State>, Arc<Digest>)> {
+        let inner = self.inner.lock();
+        let gates = inner.gates.range((after.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded)).take(limit);
+        gates.map(|(key, entry)| (key.clone(), entry.summary.state, entry.digest.clone())).collect()
     }
 
     pub fn is_leading(&self) -> bool {

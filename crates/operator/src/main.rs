@@ -22,7 +22,6 @@ mod observed_gate;
 mod operator;
 mod options;
 mod panic;
-mod process;
 mod run;
 mod term;
 mod throttle;

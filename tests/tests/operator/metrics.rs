@@ -36,6 +36,23 @@ fn metrics_follow_a_gate_and_go_when_it_does() {
 }
 
 #[test]
+fn a_page_of_many_gates_has_each_once_and_each_family_in_one_place() {
+    let scene = Scene::new();
+    let operator = scene.operator();
+    let names: Vec<_> = (0..70).map(|number| format!("gate-{number:02}")).collect();
+    names.iter().for_each(|name| drop(scene.gate(name, json!({"targets": [objects::named("Widget", "absent")]}))));
+    let page = || or_fail(operator.get("/metrics")).body;
+    wait_until("every gate to be blocked", || page().matches("reason=\"NotFound\"} 1\n").count() == names.len());
+
+    let page = page();
+    let blockers = |name| format!("readygate_gate_blockers{{namespace=\"{}\",gate=\"{name}\"}} 1\n", scene.namespace());
+    let family: String = names.iter().map(blockers).collect();
+    assert!(page.contains(&format!("# TYPE readygate_gate_blockers gauge\n{family}# HELP")), "{page}");
+    assert_eq!(page.lines().filter(|line| line.starts_with("readygate_gate_state{")).count(), 5 * names.len());
+    assert_eq!(page.find("# EOF\n"), Some(page.len() - "# EOF\n".len()));
+}
+
+#[test]
 fn the_manual_lists_every_metric_and_every_flag() {
     let manual = std::fs::read_to_string(repository().join("docs/operator.md")).unwrap();
     let scene = Scene::new();

@@ -1,12 +1,12 @@
 //! The operator's one port: probes, metrics, and the readiness of exposed gates.
 
 mod gate;
-mod scrape;
 mod server;
 
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -18,7 +18,6 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use self::scrape::Scrapes;
 pub use self::server::bind;
 use crate::metrics::{Metrics, Traffic};
 use crate::operator::Operator;
@@ -28,7 +27,6 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 struct Shared {
     operator: Arc<Operator>,
     metrics: Metrics,
-    scrapes: Scrapes,
     connections: Gauge,
     waiters: Semaphore,
     shutdown: CancellationToken,
@@ -39,7 +37,6 @@ pub async fn serve(listener: TcpListener, operator: Arc<Operator>, metrics: Metr
     let shared = Shared {
         operator,
         metrics,
-        scrapes: Scrapes::default(),
         connections: connections.clone(),
         waiters: Semaphore::new(server::MAX_WAITERS),
         shutdown: shutdown.clone(),
@@ -65,13 +62,7 @@ async fn readyz(State(shared): State<Arc<Shared>>) -> (StatusCode, &'static str)
 }
 
 async fn scrape(State(shared): State<Arc<Shared>>) -> Response {
-    let source = shared.clone();
-    let render = move || {
-        let waiters = server::MAX_WAITERS - source.waiters.available_permits();
-        source.metrics.render(&source.operator, Traffic { connections: source.connections.get(), waiters }).ok()
-    };
-    match shared.scrapes.body(render).await {
-        Some(body) => ([(CONTENT_TYPE, OPEN_METRICS)], body).into_response(),
-        None => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-    }
+    let waiters = server::MAX_WAITERS - shared.waiters.available_permits();
+    let page = shared.metrics.page(&shared.operator, Traffic { connections: shared.connections.get(), waiters });
+    ([(CONTENT_TYPE, OPEN_METRICS)], Body::from_stream(page)).into_response()
 }

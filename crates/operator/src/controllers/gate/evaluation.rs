@@ -13,7 +13,6 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::{Instrument, debug, debug_span};
 
-use super::cached_gate::CachedGate;
 use crate::counters::state_name;
 use crate::name::NamespacedName;
 use crate::observed_gate::ObservedGate;
@@ -27,7 +26,7 @@ const MAX_CAUSE_BYTES: usize = 512;
 pub struct Evaluator {
     pub operator: Arc<Operator>,
     pub term: Term,
-    pub triggers: UnboundedSender<ObjectRef<CachedGate>>,
+    pub triggers: UnboundedSender<ObjectRef<ObservedGate>>,
 }
 
 /// `None` until the engine's first status. It is shared with the engine, so a thousand gates need no second copy.

@@ -1,7 +1,5 @@
 //! The gate controller. A gate is reconciled when it changes, and when its evaluation has a new status.
 
-mod cached_gate;
-mod deadlock;
 mod evaluation;
 mod event_limiter;
 mod reconcile;
@@ -20,7 +18,6 @@ use kube::runtime::watcher::Event;
 use readygate_cluster::{ApiError, WatchUpdate};
 use tokio::sync::{mpsc, watch};
 
-use self::cached_gate::CachedGate;
 use self::evaluation::Evaluator;
 use self::reconcile::{Context, error_policy, reconcile};
 use super::store;
@@ -61,21 +58,11 @@ async fn control(updates: Updates, operator: Arc<Operator>, term: Term, unlisted
     let states = Arc::<store::States<_>>::default();
     let evaluator = Evaluator { operator: operator.clone(), term: term.clone(), triggers };
     let context = Context { operator, term, evaluator, states: states.clone(), unlisted };
-    store::controller(informer::events(updates).map(cache), states)
+    store::controller(informer::events(updates), states)
         .reconcile_on(evaluated)
         .run(reconcile, error_policy, Arc::new(context))
         .for_each(|_| future::ready(()))
         .await;
-}
-
-fn cache(event: Event<ObservedGate>) -> Event<CachedGate> {
-    match event {
-        Event::Init => Event::Init,
-        Event::InitApply(gate) => Event::InitApply(gate.into()),
-        Event::InitDone => Event::InitDone,
-        Event::Apply(gate) => Event::Apply(gate.into()),
-        Event::Delete(gate) => Event::Delete(gate.into()),
-    }
 }
 
 fn update_index(operator: Arc<Operator>, scope: Scope) -> impl FnMut(&WatchUpdate<ObservedGate>) {

@@ -13,12 +13,12 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::{debug, instrument};
 
-use super::cached_gate::CachedGate;
 use super::evaluation::Evaluator;
 use super::state::GateState;
 use super::status_writer::{NextRequest, StatusPatch};
 use crate::controllers::store::States;
 use crate::name::{NamespacedName, Scope};
+use crate::observed_gate::ObservedGate;
 use crate::operator::Operator;
 use crate::term::Term;
 
@@ -33,7 +33,7 @@ pub struct Context {
 }
 
 #[instrument(level = "debug", skip_all, fields(gate = %NamespacedName::of(&*gate), generation = gate.generation()))]
-pub async fn reconcile(gate: Arc<CachedGate>, context: Arc<Context>) -> Result<Action, ApiError> {
+pub async fn reconcile(gate: Arc<ObservedGate>, context: Arc<Context>) -> Result<Action, ApiError> {
     // The engine asks which gates this operator manages, and that is known only once they are listed.
     context.unlisted.clone().wait_for(HashSet::is_empty).await.ok();
 
@@ -58,7 +58,7 @@ pub async fn reconcile(gate: Arc<CachedGate>, context: Arc<Context>) -> Result<A
     Ok(state.next_action())
 }
 
-pub fn error_policy(gate: Arc<CachedGate>, error: &ApiError, context: Arc<Context>) -> Action {
+pub fn error_policy(gate: Arc<ObservedGate>, error: &ApiError, context: Arc<Context>) -> Action {
     let action = context.states.with_state(&*gate, |state| {
         let state = state.as_mut()?;
         state.on_failure(error);
@@ -78,7 +78,7 @@ async fn sync_status(state: &mut GateState, context: &Context) -> Result<(), Api
 
 async fn read(state: &mut GateState, context: &Context) -> Result<(), ApiError> {
     debug!("reading the gate, since what is stored is not known");
-    let gates = context.operator.client.namespaced::<CachedGate>(&state.name.namespace);
+    let gates = context.operator.client.namespaced::<ObservedGate>(&state.name.namespace);
     state.on_read(&gates.get(&state.name.name).await?, &context.evaluator);
     Ok(())
 }
@@ -91,7 +91,7 @@ async fn write(state: &mut GateState, context: &Context) -> Result<(), ApiError>
         return Ok(());
     }
     let (sent, opens) = (patch.fingerprint, patch.status.state() == Some(State::Ready));
-    let gates = context.operator.client.namespaced::<CachedGate>(&state.name.namespace);
+    let gates = context.operator.client.namespaced::<ObservedGate>(&state.name.namespace);
     debug!(resource_version = patch.version, "writing the status");
     let outcome = tokio::select! {
         biased;
@@ -109,7 +109,7 @@ async fn write(state: &mut GateState, context: &Context) -> Result<(), ApiError>
 
 /// Replaces the whole status, if the gate is still at the patch's resourceVersion. A version belongs to one UID and
 /// one generation, so a status cannot land on a spec that it is not about.
-async fn patch_status(gates: &Api<CachedGate>, name: &str, patch: StatusPatch) -> kube::Result<CachedGate> {
+async fn patch_status(gates: &Api<ObservedGate>, name: &str, patch: StatusPatch) -> kube::Result<ObservedGate> {
     let operations = serde_json::from_value(json!([
         {"op": "replace", "path": "/metadata/resourceVersion", "value": patch.version},
         {"op": "add", "path": "/status", "value": patch.status},

@@ -7,16 +7,16 @@ use readygate_cluster::ApiError;
 use tokio::time::Instant;
 use tracing::{debug, info, warn};
 
-use super::cached_gate::CachedGate;
 use super::evaluation::{EvaluationHandle, Evaluator};
 use super::event_limiter::EventLimiter;
 use super::retry::RetryPolicy;
 use super::start_backoff::StartBackoff;
-use super::status_writer::{Fingerprint, NextRequest, StatusPatch, StatusWriter};
+use super::status_writer::{NextRequest, StatusPatch, StatusWriter};
 use super::write_queue::WriteQueue;
 use crate::counters::{Counters, state_name};
 use crate::events::Events;
 use crate::name::NamespacedName;
+use crate::observed_gate::{Fingerprint, ObservedGate};
 use crate::write_limiter::WritePermit;
 
 pub struct GateState {
@@ -25,7 +25,7 @@ pub struct GateState {
     /// The generation that is being evaluated. After a read it can be ahead of the store.
     pub generation: i64,
     /// Of the spec that is being evaluated. After a restore of etcd, a generation can come again with another spec.
-    spec_hash: u64,
+    spec_hash: Fingerprint,
     pub evaluation: EvaluationHandle,
     start_backoff: StartBackoff,
     pub writer: StatusWriter,
@@ -43,10 +43,10 @@ pub struct GateState {
 }
 
 impl GateState {
-    pub fn new(gate: &CachedGate, lists: u64, evaluator: &Evaluator) -> Self {
+    pub fn new(gate: &ObservedGate, lists: u64, evaluator: &Evaluator) -> Self {
         let (status, now) = (gate.status(), Instant::now());
         let mut events = EventLimiter::new(status.as_ref(), now);
-        events.set_hazards(gate.hazards.clone());
+        events.set_hazards(gate.digest.hazards.clone());
         Self {
             name: NamespacedName::of(gate),
             uid: gate.uid().to_owned(),
@@ -66,13 +66,13 @@ impl GateState {
     }
 
     /// Takes the gate as the store has it, which may be behind our own requests.
-    pub fn observe(&mut self, gate: &CachedGate, lists: u64, evaluator: &Evaluator) {
+    pub fn observe(&mut self, gate: &ObservedGate, lists: u64, evaluator: &Evaluator) {
         let is_relisted = lists != self.observed.1;
         if gate.version() == self.observed.0 && !is_relisted {
             return;
         }
         self.observed = (gate.version().to_owned(), lists);
-        self.events.set_hazards(gate.hazards.clone());
+        self.events.set_hazards(gate.digest.hazards.clone());
         if gate.generation() > self.generation {
             self.restart(gate, gate.status(), evaluator);
         } else if is_relisted && gate.version() != self.writer.stored_version() {
@@ -112,13 +112,13 @@ impl GateState {
         (self.writer.next_request() == NextRequest::Write).then(|| self.writer.patch_for(latest))
     }
 
-    pub fn on_written(&mut self, gate: &CachedGate, sent: Fingerprint, evaluator: &Evaluator) {
+    pub fn on_written(&mut self, gate: &ObservedGate, sent: Fingerprint, evaluator: &Evaluator) {
         let latest = self.take_latest().unwrap_or_default();
         self.writer.wrote(sent, gate.stored.clone(), latest);
         self.on_published(gate, &evaluator.operator.counters);
     }
 
-    pub fn on_read(&mut self, gate: &CachedGate, evaluator: &Evaluator) {
+    pub fn on_read(&mut self, gate: &ObservedGate, evaluator: &Evaluator) {
         let latest = self.take_latest().unwrap_or_default();
         if gate.uid() != self.uid {
             // Another gate has taken the name. The informer will say so, and drop this state.
@@ -181,7 +181,7 @@ impl GateState {
     }
 
     /// Evaluates the gate afresh, going on from `status`, and forgets all that was meant for the last evaluation.
-    fn restart(&mut self, gate: &CachedGate, status: Option<ReadinessGateStatus>, evaluator: &Evaluator) {
+    fn restart(&mut self, gate: &ObservedGate, status: Option<ReadinessGateStatus>, evaluator: &Evaluator) {
         (self.generation, self.spec_hash) = (gate.generation(), gate.spec_hash());
         self.writer = StatusWriter::new(gate.stored.clone());
         self.waiting_since = wait_began(gate);
@@ -194,7 +194,7 @@ impl GateState {
     }
 
     /// Ready and Failed end other people's waits, so neither is simply retried: it takes fresh reads of the targets.
-    fn reconfirm(&mut self, gate: &CachedGate, unwritten: ReadinessGateStatus, evaluator: &Evaluator) {
+    fn reconfirm(&mut self, gate: &ObservedGate, unwritten: ReadinessGateStatus, evaluator: &Evaluator) {
         debug!("the write of Ready or Failed did not succeed, so the targets are read again");
         let mut status = gate.status();
         // The unwritten status may be the only record of a Job that its TTL has since removed.
@@ -205,7 +205,7 @@ impl GateState {
     }
 
     /// A latch, a tolerance or a finished Job that the engine remembers belongs to a history that etcd no longer has.
-    fn start_from_restored(&mut self, gate: &CachedGate, evaluator: &Evaluator) {
+    fn start_from_restored(&mut self, gate: &ObservedGate, evaluator: &Evaluator) {
         warn!(gate = %self.name, "the gate has gone back, as after a restore of etcd; going on from its stored status");
         let status = gate.status();
         self.events.set_announced(status.as_ref());
@@ -213,7 +213,7 @@ impl GateState {
     }
 
     /// A status of ours is now stored.
-    fn on_published(&mut self, gate: &CachedGate, counters: &Counters) {
+    fn on_published(&mut self, gate: &ObservedGate, counters: &Counters) {
         self.retry.succeeded();
         self.is_result_suspect = false;
         let Some(status) = gate.current_status() else { return };
@@ -234,7 +234,7 @@ fn is_older(version: &str, than: &str) -> bool {
     matches!((version.parse::<u64>(), than.parse::<u64>()), (Ok(version), Ok(than)) if version < than)
 }
 
-fn wait_began(gate: &CachedGate) -> Option<Timestamp> {
+fn wait_began(gate: &ObservedGate) -> Option<Timestamp> {
     match gate.current_status() {
         Some(status) => status.waiting_since.map(|since| since.0),
         None => Some(Timestamp::now()),

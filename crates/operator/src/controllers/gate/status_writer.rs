@@ -3,58 +3,13 @@
 //! It keeps neither, only their fingerprints. The engine has the status, and a thousand gates need no second copy.
 
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, LazyLock};
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use readygate_api::{ReadinessGateStatus, State};
+
+use crate::observed_gate::{Fingerprint, StoredStatus};
 
 /// The watch echoes each of our writes, sometimes after we have made the next.
 const OWN_VERSIONS: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprint(u64);
-
-impl Fingerprint {
-    fn of(status: Option<&ReadinessGateStatus>) -> Self {
-        static KEYS: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-        Self(KEYS.hash_one(serde_json::to_vec(&status).unwrap_or_default()))
-    }
-}
-
-/// The gate at one resourceVersion.
-#[derive(Clone, Debug)]
-pub struct StoredStatus {
-    version: String,
-    status: Fingerprint,
-    state: Option<State>,
-    transitions: Arc<[Transition]>,
-}
-
-impl StoredStatus {
-    pub fn new(version: &str, status: Option<&ReadinessGateStatus>) -> Self {
-        Self {
-            version: version.to_owned(),
-            status: Fingerprint::of(status),
-            state: status.and_then(ReadinessGateStatus::state),
-            transitions: status.iter().flat_map(|status| &status.conditions).map(Transition::of).collect(),
-        }
-    }
-}
-
-#[derive(Debug)]
-struct Transition {
-    type_: String,
-    status: String,
-    time: Time,
-}
-
-impl Transition {
-    fn of(condition: &Condition) -> Self {
-        let Condition { type_, status, last_transition_time, .. } = condition;
-        Self { type_: type_.clone(), status: status.clone(), time: last_transition_time.clone() }
-    }
-}
 
 /// A status as it is to be written, and the resourceVersion that it may replace.
 pub struct StatusPatch {
@@ -97,7 +52,7 @@ impl StatusWriter {
     pub fn next_request(&self) -> NextRequest {
         match self.desired {
             _ if self.is_invalidated => NextRequest::Read,
-            Some(desired) if desired != self.stored.status => NextRequest::Write,
+            Some(desired) if desired != self.stored.fingerprint => NextRequest::Write,
             _ => NextRequest::Nothing,
         }
     }
@@ -125,14 +80,13 @@ impl StatusWriter {
     pub fn patch_for(&self, mut evaluated: ReadinessGateStatus) -> StatusPatch {
         // The engine may have left a state and come back between two writes. To readers that is no transition.
         for condition in &mut evaluated.conditions {
-            let mut stored = self.stored.transitions.iter();
-            if let Some(same) = stored.find(|it| it.type_ == condition.type_ && it.status == condition.status) {
-                condition.last_transition_time = same.time.clone();
+            if let Some(time) = self.stored.transition_time(condition) {
+                condition.last_transition_time = time.clone();
             }
         }
         StatusPatch {
             version: self.stored.version.clone(),
-            fingerprint: Fingerprint::of(Some(&evaluated)),
+            fingerprint: Fingerprint::of(&evaluated),
             status: evaluated,
         }
     }
@@ -142,7 +96,7 @@ impl StatusWriter {
         if seen.version == self.stored.version || self.own_versions.contains(&seen.version) {
             return;
         }
-        if seen.status == self.stored.status {
+        if seen.fingerprint == self.stored.fingerprint {
             self.stored = seen;
         } else {
             self.invalidate();
@@ -157,7 +111,7 @@ impl StatusWriter {
     /// Returns whether the status was not what we took it to be.
     pub fn read(&mut self, stored: StoredStatus, evaluated: ReadinessGateStatus) -> bool {
         self.is_invalidated = false;
-        let is_unexpected = std::mem::replace(&mut self.stored, stored).status != self.stored.status;
+        let is_unexpected = std::mem::replace(&mut self.stored, stored).fingerprint != self.stored.fingerprint;
         if is_unexpected && self.desired.is_some() {
             self.set_desired(evaluated);
         }
@@ -171,7 +125,7 @@ impl StatusWriter {
         self.set_desired(evaluated);
         // A CRD older than this operator prunes fields. Writing them again would change nothing.
         if self.desired == Some(sent) {
-            self.desired = Some(self.stored.status);
+            self.desired = Some(self.stored.fingerprint);
         }
     }
 }

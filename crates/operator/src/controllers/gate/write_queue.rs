@@ -5,6 +5,7 @@
 use futures::FutureExt;
 use kube::runtime::reflector::ObjectRef;
 use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::evaluation::Evaluator;
 use crate::name::NamespacedName;
@@ -17,6 +18,7 @@ pub struct WriteQueue(Option<Place>);
 struct Place {
     is_low_priority: bool,
     permit: oneshot::Receiver<WritePermit>,
+    _waiting: AbortOnDropHandle<()>,
 }
 
 impl WriteQueue {
@@ -39,18 +41,13 @@ impl WriteQueue {
         if let Some(permit) = (&mut acquire).now_or_never() {
             return Some(permit);
         }
-        let ((mut sender, permit), triggers) = (oneshot::channel(), evaluator.triggers.clone());
+        let ((sender, permit), triggers) = (oneshot::channel(), evaluator.triggers.clone());
         let gate = ObjectRef::new(&gate.name).within(&gate.namespace);
-        tokio::spawn(async move {
-            tokio::select! {
-                () = sender.closed() => {}
-                permit = acquire => {
-                    sender.send(permit).ok();
-                    triggers.unbounded_send(gate).ok();
-                }
-            }
+        let waiting = tokio::spawn(async move {
+            sender.send(acquire.await).ok();
+            triggers.unbounded_send(gate).ok();
         });
-        self.0 = Some(Place { is_low_priority, permit });
+        self.0 = Some(Place { is_low_priority, permit, _waiting: AbortOnDropHandle::new(waiting) });
         None
     }
 

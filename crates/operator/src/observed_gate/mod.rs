@@ -1,13 +1,19 @@
-//! A gate as the API server holds it.
+//! A gate as the operator keeps it.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+mod digest;
+mod stored_status;
+
 use std::sync::Arc;
 
 use kube::api::ObjectMeta;
 use readygate_api::{ReadinessGate, ReadinessGateSpec, ReadinessGateStatus};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
+
+pub use self::digest::Digest;
+pub use self::stored_status::{Fingerprint, StoredStatus};
 
 /// No annotation that the operator reads is longer.
 const MAX_ANNOTATION_BYTES: usize = 1024;
@@ -16,11 +22,35 @@ const MAX_ANNOTATION_BYTES: usize = 1024;
 /// decoded spoils neither the other nor a list.
 #[derive(Clone, Debug, Deserialize, kube::Resource)]
 #[resource(inherit = ReadinessGate)]
+#[serde(from = "WholeGate")]
 pub struct ObservedGate {
-    #[serde(deserialize_with = "without_bulk")]
     metadata: ObjectMeta,
     spec: Option<Arc<RawValue>>,
+    /// Without its blockers. They are most of a gate's size, and the engine works them out afresh.
     status: Option<Arc<RawValue>>,
+    pub stored: StoredStatus,
+    pub digest: Arc<Digest>,
+}
+
+#[derive(Deserialize)]
+struct WholeGate {
+    metadata: ObjectMeta,
+    spec: Option<Arc<RawValue>>,
+    status: Option<Box<RawValue>>,
+}
+
+impl From<WholeGate> for ObservedGate {
+    fn from(WholeGate { metadata, spec, status }: WholeGate) -> Self {
+        let gate = ReadinessGate {
+            metadata: without_bulk(metadata),
+            spec: decode(spec.as_deref()).unwrap_or_default(),
+            status: decode(status.as_deref()),
+        };
+        let version = gate.metadata.resource_version.as_deref().unwrap_or_default();
+        let (stored, digest) = (StoredStatus::new(version, gate.status.as_ref()), Arc::new(Digest::of(&gate)));
+        let status = gate.status.and_then(|it| to_raw_value(&ReadinessGateStatus { blockers: Vec::new(), ..it }).ok());
+        Self { metadata: gate.metadata, spec, status: status.map(Arc::from), stored, digest }
+    }
 }
 
 impl ObservedGate {
@@ -33,7 +63,7 @@ impl ObservedGate {
     }
 
     pub fn version(&self) -> &str {
-        self.metadata.resource_version.as_deref().unwrap_or_default()
+        &self.stored.version
     }
 
     pub fn spec(&self) -> serde_json::Result<ReadinessGateSpec> {
@@ -43,14 +73,13 @@ impl ObservedGate {
     }
 
     /// Of the value and not the text, since the API server and the informer escape strings differently.
-    pub fn spec_hash(&self) -> u64 {
-        let spec = self.spec.as_deref().and_then(|spec| serde_json::from_str::<Value>(spec.get()).ok());
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(spec)
+    pub fn spec_hash(&self) -> Fingerprint {
+        Fingerprint::of(decode::<Value>(self.spec.as_deref()))
     }
 
     /// None if it has none, or none that can be decoded.
     pub fn status(&self) -> Option<ReadinessGateStatus> {
-        serde_json::from_str(self.status.as_ref()?.get()).ok()
+        decode(self.status.as_deref())
     }
 
     /// The status, unless it is about another generation.
@@ -58,27 +87,23 @@ impl ObservedGate {
         self.status().filter(|status| status.observed_generation == self.generation())
     }
 
-    pub fn without_blockers(mut self) -> Self {
-        if let Some(mut status) = self.status().filter(|status| !status.blockers.is_empty()) {
-            status.blockers.clear();
-            self.status = serde_json::value::to_raw_value(&status).ok().map(Arc::from);
-        }
-        self
-    }
-
     pub fn with_parts(&self, spec: ReadinessGateSpec, status: Option<ReadinessGateStatus>) -> ReadinessGate {
         ReadinessGate { metadata: self.metadata.clone(), spec, status }
     }
 }
 
-fn without_bulk<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
-    let mut metadata = ObjectMeta { managed_fields: None, ..ObjectMeta::deserialize(deserializer)? };
+fn decode<T: DeserializeOwned>(json: Option<&RawValue>) -> Option<T> {
+    serde_json::from_str(json?.get()).ok()
+}
+
+fn without_bulk(mut metadata: ObjectMeta) -> ObjectMeta {
+    metadata.managed_fields = None;
     if let Some(annotations) = &mut metadata.annotations {
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
         annotations.retain(|_, value| value.len() <= MAX_ANNOTATION_BYTES);
     }
     metadata.annotations.take_if(|annotations| annotations.is_empty());
-    Ok(metadata)
+    metadata
 }
 
 #[cfg(test)]
