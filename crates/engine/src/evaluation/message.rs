@@ -20,9 +20,8 @@ const MAX_BLOCKER_IN_MESSAGE: usize = 600;
 /// The reason and message for a snapshot that has everything else.
 pub(crate) fn explain(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
     let (reason, mut message) = explain_outcome(plan, snapshot);
-    // The status is all that a restart has to go on.
-    let is_told = message.contains(CRASH_LOOP) || snapshot.blockers.iter().any(|it| it.judgement.reason == CRASH_LOOP);
-    if snapshot.is_between_crashes && !is_told && snapshot.outcome.state() != State::Ready {
+    // The message is all that a restart has to go on: the operator keeps no blockers.
+    if snapshot.is_between_crashes && !message.contains(CRASH_LOOP) && snapshot.outcome.state() != State::Ready {
         let _ = write!(message, "; a workload was seen in {CRASH_LOOP}");
     }
     match snapshot.elsewhere {

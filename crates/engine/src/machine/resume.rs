@@ -32,9 +32,7 @@ impl Resume {
             outcome,
             waiting_since: status.waiting_since.as_ref().map(|since| since.0),
             stages_ready: status.stages.iter().take_while(|stage| stage.ready_at.is_some()).count(),
-            // Between two crashes the workload is no blocker, and only the message tells.
-            names_crash_loop: status.blockers.iter().any(|blocker| blocker.reason == CRASH_LOOP)
-                || status.condition("Ready").is_some_and(|ready| ready.message.contains(CRASH_LOOP)),
+            names_crash_loop: status.condition("Ready").is_some_and(|ready| ready.message.contains(CRASH_LOOP)),
         })
     }
 }

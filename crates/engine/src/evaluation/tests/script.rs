@@ -9,7 +9,7 @@ use futures::future::{BoxFuture, ready};
 use futures::{FutureExt, StreamExt};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use readygate_api::{ReadinessGate, State};
+use readygate_api::{ReadinessGate, ReadinessGateStatus, State};
 use readygate_evidence::{ListRequest, Lister};
 use readygate_health::{Inventory, Member, MemberChoice, Rules, Verdict};
 use serde_json::{Value, json};
@@ -98,7 +98,8 @@ impl Scene {
     /// Starts a new evaluation from the status that the last snapshot would have stored.
     pub fn restart(&mut self) {
         let status = render(self.evaluation.plan(), None, &Default::default(), self.last().clone(), Timestamp::now());
-        self.gate.status = Some(status);
+        // The operator keeps no blockers.
+        self.gate.status = Some(ReadinessGateStatus { blockers: Vec::new(), ..status });
         let (plan, provider) = (Plan::from_gate(&self.gate), Arc::new(Cluster(self.script.clone())));
         self.evaluation = Evaluation::new(plan, provider, self.settings.clone(), &Arc::default());
     }

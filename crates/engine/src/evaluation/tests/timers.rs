@@ -104,7 +104,6 @@ async fn after_a_restart_the_time_without_a_crash_counts_from_when_all_are_ready
     names.iter().for_each(|name| scene.set("Widget", name, Verdict::Progressing));
     scene.set_with_reason("Widget", "d", Verdict::Progressing, "CrashLoopBackOff");
     scene.run(2).await;
-    assert!(!scene.last().message.contains("CrashLoopBackOff"));
     scene.set("Widget", "d", Verdict::Progressing);
     scene.restart();
     scene.run(20).await;
