@@ -38,6 +38,33 @@ fn a_pending_claim_passes_only_if_its_class_is_known_to_wait_for_a_consumer() {
 }
 
 #[test]
+fn a_claim_is_not_judged_by_a_class_that_was_replaced_seconds_ago() {
+    let scene = Scene::new();
+    let (proxy, name) = (scene.proxy(), scene.namespace());
+    let class = |mode: &str| {
+        json!({
+            "apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": name},
+            "provisioner": "example.com/none", "volumeBindingMode": mode,
+        })
+    };
+    scene.apply(class("WaitForFirstConsumer"));
+    let wait = blocked(plugin(&scene.kubeconfig().via(&proxy), "wait pvc/data widget/last"), "NotFound");
+    let spec = json!({"storageClassName": name, "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    scene.apply(with_spec("v1", "PersistentVolumeClaim", "data", spec));
+    wait_until("the class to be read", || proxy.count("get", "storageclasses") > 0);
+    let read = std::time::Instant::now();
+    scene.delete("StorageClass", name);
+    scene.apply(class("Immediate"));
+    wait_until("what was read to expire", || read.elapsed().as_secs() >= 3);
+
+    scene.patch("PersistentVolumeClaim", "data", json!({"metadata": {"labels": {"changed": "yes"}}}));
+    scene.apply_ready(objects::widget("last"));
+    let is_blocked = || wait.stdout().contains("has not provisioned") || wait.stderr().contains("has not provisioned");
+    wait_until("the claim to be judged again", || is_blocked() || !wait.is_running());
+    assert!(wait.is_running(), "{}{}", wait.stdout(), wait.stderr());
+}
+
+#[test]
 fn a_job_that_is_removed_keeps_the_end_that_was_seen_and_is_otherwise_missing() {
     for (completes, code) in [(true, 0), (false, 1)] {
         let scene = Scene::new();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use readygate_api::Reason;
 use readygate_engine::source::{Check, Doubts, JobIdentity, Key, Observation, Selection, observe, observe_metadata};
 use readygate_engine::{Resource, Tenant, placeholder};
-use readygate_health::{Facts, Judgement, Verdict, Want, is_keep_annotation};
+use readygate_health::{Facts, Judgement, Verdict, is_keep_annotation};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -15,9 +15,6 @@ use crate::context::Context;
 
 /// How long a task may judge before it lets other tasks run.
 const TIME_SLICE: Duration = Duration::from_millis(2);
-/// Within one list or one burst of events, a fact is looked up once.
-const FACT_TTL: Duration = Duration::from_secs(10);
-const MISSING_FACT_TTL: Duration = Duration::from_secs(1);
 
 /// An object on its way through the selections, decoded at most once.
 pub(super) struct IncomingObject<'a> {
@@ -36,7 +33,6 @@ impl<'a> IncomingObject<'a> {
 pub(super) struct Judge {
     context: Arc<Context>,
     resource: Arc<Resource>,
-    facts: Vec<(Want, Option<Facts>, Instant)>,
     /// Objects of one kind mostly get the same words, so they share them.
     last: Option<Arc<Judgement>>,
     slice_began: Instant,
@@ -44,7 +40,7 @@ pub(super) struct Judge {
 
 impl Judge {
     pub fn new(context: Arc<Context>, resource: Arc<Resource>) -> Self {
-        Self { context, resource, facts: Vec::new(), last: None, slice_began: Instant::now() }
+        Self { context, resource, last: None, slice_began: Instant::now() }
     }
 
     /// It waits until the HealthRules have been read.
@@ -94,7 +90,7 @@ impl Judge {
         };
         let observation = self.apply_rules(item, decoded, check, Facts::default(), tenant).await;
         let Some(want) = &observation.judgement.wants else { return observation };
-        match self.fact(want).await {
+        match self.context.facts.find(want, &self.resource).await {
             Some(facts) => self.apply_rules(item, decoded, check, facts, tenant).await,
             None => observation,
         }
@@ -122,16 +118,6 @@ impl Judge {
             Observation { doubts: Doubts::new(doubts, server_time), ..observation }
         };
         self.context.tenants.run(tenant, judge).await
-    }
-
-    async fn fact(&mut self, want: &Want) -> Option<Facts> {
-        self.facts.retain(|(_, facts, at)| at.elapsed() < if facts.is_some() { FACT_TTL } else { MISSING_FACT_TTL });
-        if let Some((_, facts, _)) = self.facts.iter().find(|(known, ..)| known == want) {
-            return facts.clone();
-        }
-        let facts = self.context.facts.find(want, &self.resource).await;
-        self.facts.push((want.clone(), facts.clone(), Instant::now()));
-        facts
     }
 }
 
