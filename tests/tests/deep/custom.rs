@@ -52,6 +52,41 @@ fn a_custom_resource_has_the_workloads_that_it_controls_through_others() {
 }
 
 #[test]
+fn what_one_target_excludes_is_still_found_beneath_another() {
+    let scene = Scene::new();
+    let _operator = operator(&scene, |setup| setup);
+    scene.apply_ready(widget("lenient"));
+    let pool = scene.apply(controlled_by(&scene.apply_ready(widget("strict")), gadget("pool")));
+    scene.apply(controlled_by(&pool, deployment("worker")));
+    let lenient = with(deep(API_VERSION, "Widget", "lenient"), json!({"exclude": [{"kind": "Deployment"}]}));
+    let targets = [lenient, deep(API_VERSION, "Widget", "strict")];
+    scene.gate("both", json!({"serviceAccountName": ACCOUNT, "targets": targets}));
+    let is_judged = |status: &GateStatus| status.state() == State::Ready || status.blocker("worker").is_some();
+    assert_eq!(scene.wait_gate_where("both", "judged", is_judged).state(), State::Waiting);
+}
+
+#[test]
+fn more_kinds_of_controller_than_can_be_followed_do_not_hide_a_workload() {
+    let scene = Scene::new();
+    let pool = scene.apply(controlled_by(&scene.apply_ready(widget("cluster")), gadget("pool")));
+    scene.apply(controlled_by(&pool, deployment("worker")));
+    let add_kinds = |numbers: std::ops::Range<usize>| {
+        for number in numbers {
+            let metadata = json!({"name": "owner", "uid": format!("uid-{number}")});
+            let owner = json!({"apiVersion": API_VERSION, "kind": format!("Other{number}"), "metadata": metadata});
+            scene.apply(controlled_by(&owner, deployment(&format!("another-{number}"))));
+        }
+    };
+    let status = || plugin(scene.kubeconfig(), "status widget/cluster --deep").run();
+    add_kinds(0..100);
+    assert_says(&status().exits(3).text(), &["Deployment/worker"]);
+    add_kinds(100..128);
+    let outcome = status();
+    assert_ne!(outcome.code, Some(0));
+    assert_says(&outcome.text(), &["TooManyMembers", "128 custom kinds"]);
+}
+
+#[test]
 fn crossplanes_providers_have_the_object_or_the_release_that_they_apply_here() {
     let scene = Scene::new();
     let helm = crate::helm::Helm::new(&scene, "helm", "Secret");

@@ -50,7 +50,8 @@ pub(super) struct Findings {
     not_read: HashMap<(Tree, GroupKind, Key), ObjectState>,
     /// The names of the pipeline reports in each namespace.
     reports: HashMap<(Tree, Place), HashSet<String>>,
-    kinds_beneath: HashMap<Place, owners::KindsBeneath>,
+    /// Under `None` for the targets that exclude nothing.
+    kinds_beneath: HashMap<(Option<usize>, Place), owners::KindsBeneath>,
     served_services: HashSet<(Handle, Key, Vec<ServicePort>, Tree)>,
     local_destinations: HashSet<(ObjectId, Destination)>,
     /// By Helm release, the unfinished hooks of the upgrade that it has rolled back.

@@ -6,10 +6,13 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
+use readygate_api::Reason;
+
 use super::EXISTS;
 use crate::access::Read;
 use crate::discovery::group_of;
 use crate::plan::KindRef;
+use crate::resolve::obstacle::Obstacle;
 use crate::resolve::query::{Choice, Query};
 use crate::resolve::resolution::Position;
 use crate::resolve::walk::{Handle, Walk};
@@ -17,7 +20,7 @@ use crate::source::{Check, ObjectSelector, Related, Supply};
 
 const WORKLOADS: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
 /// Anyone who may create a workload can name any kind as its controller.
-const MAX_KINDS: usize = 32;
+const MAX_KINDS: usize = 128;
 
 /// By a controller's UID, the group and kind of the custom resources through which it controls workloads.
 pub(super) type KindsBeneath = HashMap<Arc<str>, BTreeSet<(String, String)>>;
@@ -25,7 +28,10 @@ pub(super) type KindsBeneath = HashMap<Arc<str>, BTreeSet<(String, String)>>;
 impl Walk<'_> {
     /// `workloads` asks for those that the parent with this UID controls directly.
     pub(super) fn follow_owners(&mut self, workloads: &Query<'_>, uid: &str) {
-        let place = (self.cluster(), workloads.namespace().map(Arc::from));
+        // What a target with an `exclude` finds is of no use to another.
+        let target = workloads.position.target;
+        let has_exclude = self.plan.targets.get(target).is_some_and(|target| target.exclude.is_some());
+        let place = (has_exclude.then_some(target), (self.cluster(), workloads.namespace().map(Arc::from)));
         if !self.deep.kinds_beneath.contains_key(&place) {
             let found = self.find_kinds_beneath(workloads);
             self.deep.kinds_beneath.insert(place.clone(), found);
@@ -58,9 +64,18 @@ impl Walk<'_> {
                     found.entry(uid.as_str().into()).or_default().insert((group.clone(), name.clone()));
                 }
                 let owner = (group_of(api_version).to_owned(), kind.clone());
-                if seen.len() < MAX_KINDS && seen.insert(owner.clone()) {
+                if seen.insert(owner.clone()) {
                     kinds.push_back(owner);
                 }
+            }
+            if seen.len() > MAX_KINDS {
+                let message = format!(
+                    "more than {MAX_KINDS} custom kinds control workloads here, which is too many to follow; target the \
+                     workloads themselves"
+                );
+                let obstacle = Obstacle::refused(Reason::TooManyMembers, &message);
+                self.add_unresolved_query(workloads, workloads.kind.shown(), workloads.namespace(), obstacle);
+                break;
             }
         }
         found
