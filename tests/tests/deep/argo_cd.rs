@@ -199,6 +199,20 @@ fn a_destination_of_any_name_is_this_cluster_if_its_objects_here_are_tracked_by_
 }
 
 #[test]
+fn members_that_are_skipped_do_not_make_a_destination_look_like_another_cluster() {
+    let scene = scene();
+    start_deployment(&scene, "web");
+    let id = format!("root:apps/Deployment:{}/web", scene.namespace());
+    scene.patch("Deployment", "web", json!({"metadata": {"annotations": {"argocd.argoproj.io/tracking-id": id}}}));
+    let mut root = application(&scene, "root", &["Job/a", "Job/b", "Job/c", "Job/d", "Deployment/web"]);
+    root["spec"]["destination"] = json!({"name": "prod"});
+    root["status"]["sync"]["comparedTo"] = root["spec"].clone();
+    scene.apply(root);
+    let outcome = plugin(scene.kubeconfig(), "status application/root --deep --skip job").run().exits(3);
+    assert_says(&outcome.text(), &["Deployment/web"]);
+}
+
+#[test]
 fn a_gate_leaves_itself_out_and_names_the_exclude_for_a_member_that_waits_for_it() {
     let scene = scene();
     let _operator = operator(&scene, |setup| setup);

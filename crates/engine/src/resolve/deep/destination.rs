@@ -69,11 +69,17 @@ impl Walk<'_> {
         let hooks = members().filter(|member| member.role == Role::Hook).take(1);
         let likely = members().filter(|member| member.role != Role::Hook && !self.has_no_readiness(member));
         let others = members().filter(|member| self.has_no_readiness(member));
-        let samples: Vec<_> = hooks.chain(likely).chain(others).take(MAX_SAMPLES).collect();
+        let candidates: Vec<_> = hooks.chain(likely).chain(others).collect();
 
-        let mut answer = Some(false);
-        for member in samples {
-            match self.look_for(family, member, question) {
+        let (mut answer, mut samples) = (Some(false), 0);
+        for member in candidates {
+            if samples == MAX_SAMPLES {
+                break;
+            }
+            let found = self.look_for(family, member, question);
+            // A member that is left out is not read, so it says nothing.
+            samples += usize::from(!matches!(found, Err(Unread::LeftOut)));
+            match found {
                 Ok(Some(true)) => return Some(true),
                 Ok(None) | Err(Unread::Pending) => answer = None,
                 // With no name for the destination, nothing else suggests that it is another cluster.
