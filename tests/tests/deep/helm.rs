@@ -243,6 +243,48 @@ fn the_right_to_the_driver_that_holds_the_release_is_enough() {
 }
 
 #[test]
+fn a_driver_whose_list_fails_is_not_taken_to_hold_no_release() {
+    let scene = Scene::new();
+    Helm::new(&scene, "helm3", "Secret").install_ready();
+    let (proxy, folder) = (scene.proxy(), scratch_dir());
+    proxy.throttle_next("list", "configmaps", usize::MAX);
+    let all = json!({"apiVersion": "helm.sh/v1", "kind": "Release", "selector": {}});
+    fs::write(folder.path().join("gate.json"), objects::gate("all", json!({"targets": [all]})).to_string()).unwrap();
+    let wait = plugin(&scene.kubeconfig().via(&proxy), "wait --gate gate.json").dir(folder.path()).spawn();
+    wait_until("a third try", || proxy.count("list", "configmaps") > 2 || !wait.is_running());
+    assert!(wait.is_running(), "{}{}", wait.stdout(), wait.stderr());
+    proxy.throttle_next("list", "configmaps", 0);
+    wait.wait().success();
+}
+
+#[test]
+fn a_driver_that_was_refused_stays_so_while_the_server_cannot_say() {
+    let scene = Scene::new();
+    Helm::new(&scene, "helm3", "Secret").install();
+    let (proxy, folder) = (scene.proxy(), scratch_dir());
+    let _operator = operator(&scene, |setup| allow_releases(setup).via(&proxy));
+    share_records(&scene, &["secrets"]);
+    let all = json!({"apiVersion": "helm.sh/v1", "kind": "Release", "selector": {}});
+    let spec = json!({"serviceAccountName": ACCOUNT, "targets": [all]});
+    scene.gate(GATE, spec.clone());
+    scene.wait_gate_where(GATE, "blocked by its member", |status| status.blocker("web").is_some());
+    let read = ["get", "list", "watch"];
+    let user = scene.account("user", json!([may(&read, "", &["secrets"]), may(&read, "apps", &["*"])]));
+    fs::write(folder.path().join("gate.json"), objects::gate("all", spec).to_string()).unwrap();
+    let wait = plugin(&user.via(&proxy), "wait --gate gate.json").dir(folder.path()).spawn();
+    wait_until("the member to block", || (wait.stdout() + &wait.stderr()).contains("Deployment/web"));
+
+    for (verb, resource) in [("create", "localsubjectaccessreviews"), ("list", "configmaps")] {
+        proxy.throttle_next(verb, resource, usize::MAX);
+        let before = proxy.count(verb, resource);
+        wait_until("two more tries", || proxy.count(verb, resource) > before + 2);
+    }
+    scene.set_ready("Deployment", "web", true);
+    scene.wait_gate(GATE, State::Ready);
+    wait.wait().success();
+}
+
+#[test]
 fn a_release_is_absent_once_it_is_uninstalled_even_if_its_history_is_kept() {
     for (program, driver, uninstall) in
         [("helm3", "ConfigMap", "uninstall shop"), ("helm4", "Secret", "uninstall shop --keep-history")]

@@ -77,6 +77,8 @@ impl Reviewer {
             Ok(true) => Box::pin(self.grant_if_account_exists(review, is_authorized, ttl)).await,
             _ if is_authorized && answer.is_in_grace() => Permission::GrantedInGrace,
             Ok(false) => Permission::Denied,
+            // A gate may be open without this right, and an outage must not make that a reason to close.
+            Err(_) if previous == Some(&Permission::Denied) => Permission::Denied,
             Err(error) => Permission::Undecided(answer.since, explain(error, review)),
         }
     }

@@ -219,7 +219,9 @@ impl<'a> Aggregate<'a> {
             self.show(position, || shown_id(resolved, state), judgement, None);
         }
         if counts.failed > 0 && !position.is_provisional {
-            let times = || members.failure_times(placement.slot);
+            // What a parent has just applied may cure an earlier failure, so that gets its time again.
+            let times =
+                || members.failure_times(placement.slot).filter_map(|since| state.counted_since.max(Some(since)));
             subtotal.last_failure = times().max();
             subtotal.failing = match (state.is_synced(), counts.failed_for_good) {
                 (false, _) => Some(Failing::Stale),

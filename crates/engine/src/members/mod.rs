@@ -87,6 +87,14 @@ impl Members {
         slot
     }
 
+    /// Its failures count from now, unless they did at the last walk too.
+    pub fn count_failures(&mut self, slot: Slot) {
+        if let Some(state) = self.selection_mut(slot) {
+            state.is_counted = true;
+            state.counted_since.get_or_insert_with(Instant::now);
+        }
+    }
+
     /// Drops the selections that `select` was not called for since the last call. Returns how many are left.
     pub fn drop_unselected(&mut self) -> usize {
         let dropped: Vec<_> = self.selections.extract_if(.., |state| !std::mem::take(&mut state.is_selected)).collect();
@@ -99,6 +107,9 @@ impl Members {
                 self.unready.remove(&(slot, record.judgement().verdict, key));
             }
             self.changes.is_interrupted |= counts.matched > 0 && !selection.check.is_input();
+        }
+        for state in &mut self.selections {
+            state.counted_since.take_if(|_| !std::mem::take(&mut state.is_counted));
         }
         self.selections.len()
     }

@@ -41,10 +41,16 @@ pub(crate) struct SelectionState {
     /// Since when it has been waiting for a read, and so may have missed changes.
     pub unsynced_since: Option<Instant>,
     pub error: Option<ReadError>,
+    /// A read was refused, and none has succeeded since.
+    pub is_refused: bool,
+    /// Since when its failures count. `None` while all its parents are still applying.
+    pub counted_since: Option<Instant>,
     /// When its last read was sent.
     pub(super) read_at: Instant,
     /// The resolver has asked for it since `Members::drop_unselected`.
     pub(super) is_selected: bool,
+    /// The same, for a place in which its failures count.
+    pub(super) is_counted: bool,
 }
 
 impl SelectionState {
@@ -61,8 +67,11 @@ impl SelectionState {
             has_matched: false,
             unsynced_since: Some(now),
             error: None,
+            is_refused: false,
+            counted_since: None,
             read_at: now,
             is_selected: true,
+            is_counted: false,
         }
     }
 

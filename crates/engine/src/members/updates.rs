@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use readygate_api::Reason;
 use tokio::time::Instant;
 
 use super::Members;
 use super::state::SelectionState;
 use crate::machine::MAX_STALENESS;
-use crate::placeholder::ReadError;
+use crate::placeholder::{ReadError, reason_of};
 use crate::source::{Key, ObjectSelector, Reset, Slot, Update};
 
 impl Members {
@@ -75,6 +76,7 @@ impl Members {
             state.unsynced_since = Some(state.unsynced_since.map_or(since, |earlier| earlier.min(since)));
         }
         state.error = error.cloned().or(state.error.take());
+        state.is_refused |= error.is_some_and(|error| reason_of(&error.judgement) == Some(Reason::Forbidden));
         let (is_known, is_input) = (state.is_known, state.selection.check.is_input());
         self.changes.is_interrupted |= is_change && (is_known || error.is_some());
         self.changes.has_new_input |= is_change && is_input;
@@ -90,6 +92,7 @@ impl Members {
         state.read_at = sent;
         state.unsynced_since = None;
         state.error = None;
+        state.is_refused = false;
         if is_first {
             state.reset_worst();
         }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::lookups::Refresh;
-use super::obstacle::Obstacle;
+use super::obstacle::{Obstacle, UnresolvedReason};
 use super::query::Query;
 use super::walk::{Handle, Walk};
 use crate::access::Read;
@@ -36,7 +36,8 @@ pub(super) struct Latest {
 struct Driver {
     handle: Result<Handle, Obstacle>,
     is_synced: bool,
-    is_failing: bool,
+    /// It may not be read. Any other failure can pass, and is waited out.
+    is_refused: bool,
     has_records: bool,
 }
 
@@ -51,20 +52,20 @@ impl Walk<'_> {
         let mut latest = BTreeMap::new();
         let secrets = self.read_driver(query, Resource::of::<Secret>(true), namespace, &mut latest);
         // Secrets are Helm's default. ConfigMaps are looked at only if a release may be there.
-        let is_answered = secrets.is_synced || secrets.is_failing;
+        let is_answered = secrets.is_synced || secrets.is_refused;
         let is_installed = latest.values().any(|latest| !latest.is_uninstalled);
         let needs_config_maps = is_answered && !(is_installed && query.name().is_some());
         let config_maps =
             needs_config_maps.then(|| self.read_driver(query, Resource::of::<ConfigMap>(true), namespace, &mut latest));
 
-        // A driver that cannot be read is passed over if the other has the release, or may yet turn out to have it.
-        let is_elsewhere = config_maps.as_ref().is_some_and(|it| it.has_records || !(it.is_synced || it.is_failing));
+        // A driver that may not be read is passed over if the other has the release, or may yet turn out to have it.
+        let is_elsewhere = config_maps.as_ref().is_some_and(|it| it.has_records || !(it.is_synced || it.is_refused));
         // A history of its own shows that the release was kept in Secrets, so the right to those is enough.
         let has_history = secrets.has_records && query.name().is_some();
         let must_be_absent = selection.check.is_absent();
         let counted = [
-            Some(secrets).filter(|it| !(it.is_failing && is_elsewhere && query.name().is_some())),
-            config_maps.filter(|it| !it.is_failing || it.has_records || (must_be_absent && !has_history)),
+            Some(secrets).filter(|it| !(it.is_refused && is_elsewhere && query.name().is_some())),
+            config_maps.filter(|it| !it.is_refused || it.has_records || (must_be_absent && !has_history)),
         ];
         let (mut is_complete, mut failure) = (true, None);
         for driver in counted.into_iter().flatten() {
@@ -113,8 +114,8 @@ impl Walk<'_> {
         latest: &mut BTreeMap<Key, Latest>,
     ) -> Driver {
         if let Err(obstacle) = self.authorize(Read { resource: &driver, namespace, name: None, is_for_helm: true }) {
-            let is_failing = !obstacle.is_unanswered();
-            return Driver { handle: Err(obstacle), is_synced: false, is_failing, has_records: false };
+            let is_refused = matches!(obstacle.reason, UnresolvedReason::Refused);
+            return Driver { handle: Err(obstacle), is_synced: false, is_refused, has_records: false };
         }
         let labels = [Some(("owner", "helm")), query.name().map(|name| ("name", name))].into_iter().flatten();
         let labels: Selector = labels.map(|(label, value)| Expression::Equal(label.into(), value.into())).collect();
@@ -153,8 +154,8 @@ impl Walk<'_> {
         own.retain(|release, new| latest.get(release).is_none_or(|known| known.is_uninstalled && !new.is_uninstalled));
         latest.append(&mut own);
         let state = self.state(handle);
-        let (is_synced, is_failing) = state.map_or((false, false), |state| (state.is_synced(), state.error.is_some()));
-        Driver { handle: Ok(handle), is_synced, is_failing, has_records }
+        let (is_synced, is_refused) = state.map_or((false, false), |state| (state.is_synced(), state.is_refused));
+        Driver { handle: Ok(handle), is_synced, is_refused, has_records }
     }
 
     /// `None` if the selection does not pick it.

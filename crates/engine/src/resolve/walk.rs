@@ -200,8 +200,12 @@ impl<'a> Walk<'a> {
     }
 
     pub fn place(&mut self, Handle { source, slot }: Handle, position: &Position, is_required: bool) {
+        let resolved = &mut self.out.sources[source];
         if !position.is_hidden {
-            self.out.sources[source].placements.push(Placement { slot, position: position.clone(), is_required });
+            resolved.placements.push(Placement { slot, position: position.clone(), is_required });
+        }
+        if !position.is_provisional {
+            resolved.members.count_failures(slot);
         }
     }
 

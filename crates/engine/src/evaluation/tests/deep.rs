@@ -66,6 +66,16 @@ async fn a_failure_counts_only_once_its_parent_has_applied() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_member_that_had_failed_gets_all_of_fail_after_once_its_parent_has_applied() {
+    let mut scene = deep(json!({"name": "root"}));
+    scene.set_app("root", Verdict::Progressing, &["Widget/web"]);
+    scene.set("Widget", "web", Verdict::Failed);
+    scene.run(60).await;
+    scene.set_app("root", Verdict::Ready, &["Widget/web"]);
+    assert_eq!((scene.run(9).await, scene.run(2).await), (Waiting, Failed));
+}
+
+#[tokio::test(start_paused = true)]
 async fn what_one_target_excludes_still_blocks_another() {
     let strict = target("App", json!({"name": "two", "deep": true}));
     let lenient = target("App", json!({"name": "one", "deep": true, "exclude": [{"kind": "Widget", "name": "web"}]}));
