@@ -73,3 +73,16 @@ fn a_file_that_is_not_one_valid_gate_is_refused() {
         assert_says(&wait.stdin(manifest(&objects)).run().exits(2).stderr, &[said]);
     }
 }
+
+#[test]
+fn the_flags_revision_replaces_the_files_wherever_that_stands() {
+    let scene = Scene::new();
+    let _operator = scene.operator();
+    scene.apply_ready(objects::widget("a"));
+    scene.gate("inner", json!({"revision": "old", "targets": [objects::named("Widget", "a")]}));
+    scene.wait_gate("inner", State::Ready);
+    let target = with(objects::named("ReadinessGate", "inner"), json!({"revision": "old"}));
+    let spec = json!({"revision": "old", "targets": [target]});
+    try_gate(&scene, &spec, "status").run().success();
+    assert_says(&try_gate(&scene, &spec, "status --revision new").run().exits(3).stdout, &["OtherRevision"]);
+}

@@ -43,7 +43,13 @@ pub fn plan(
     .map_err(|cause| Error::Gate { path: path.to_owned(), cause })?;
 
     gate.metadata.namespace.get_or_insert_with(|| namespace.to_owned());
-    gate.spec.revision = flags.revision.clone().or(gate.spec.revision);
+    if let Some(revision) = &flags.revision {
+        // `generate` copies the gate's revision to the targets that have one.
+        let in_file = gate.spec.revision.replace(revision.clone());
+        for target in gate.spec.targets.iter_mut().filter(|target| in_file.is_some() && target.revision == in_file) {
+            target.revision = Some(revision.clone());
+        }
+    }
     gate.spec.fail_on.extend(flags.fail_on.iter().cloned());
     // A wait ends at the first opening, and a latched gate would stop reading before its objects were listed.
     gate.spec.mode = Mode::Continuous;
