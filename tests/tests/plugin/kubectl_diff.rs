@@ -208,3 +208,20 @@ fn replicas_count_until_something_else_has_scaled_the_workload() {
         }
     }
 }
+
+#[test]
+fn replicas_count_if_they_were_defaulted_or_set_by_a_later_apply() {
+    let with = |replicas: u32| DEPLOYMENT.replacen("spec:\n", &format!("spec:\n  replicas: {replicas}\n"), 1);
+    let histories =
+        [vec![("apply --server-side", DEPLOYMENT.to_owned())], vec![("create", with(2)), ("apply", with(3))]];
+    for history in histories {
+        let scene = Scene::new();
+        for (command, manifest) in history {
+            scene.kubectl(format!("{command} -f -").split(' ')).stdin(manifest).run().success();
+        }
+        let status = || plugin(scene.kubeconfig(), "status -f - --match-spec --exists Deployment").stdin(with(5)).run();
+        assert_says(&status().exits(3).stdout, &["SpecDiffers", "spec.replicas"]);
+        scene.kubectl(["scale", "deployment/web", "--replicas=0"]).run().success();
+        status().success();
+    }
+}

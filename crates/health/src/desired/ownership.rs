@@ -18,11 +18,7 @@ impl<'a> Owned<'a> {
 
     /// The spec's fields that still hold what the last client-side apply wrote, as admission left it.
     pub fn by_client_side_apply(subject: &Subject<'a>) -> Self {
-        let wrote_annotation = |entry: &&Value| {
-            let annotations = Owned(&entry["fieldsV1"]).field("metadata").field("annotations");
-            entry["operation"] == "Update" && annotations.field(LAST_APPLIED).is_any()
-        };
-        managers(subject).find(wrote_annotation).map_or(Self::NOTHING, Self::spec_of)
+        managers(subject).find(|entry| wrote_last_applied(entry)).map_or(Self::NOTHING, Self::spec_of)
     }
 
     /// The spec's fields in the last server-side apply of some version of `wanted`. A controller applies only a few.
@@ -78,12 +74,21 @@ impl<'a> Owned<'a> {
     }
 }
 
-/// Whether this field of the spec has an owner, and none but those who wrote most of `wanted`.
-pub(super) fn is_owned_by_applier_alone(subject: &Subject, wanted: &Value, field: &str) -> bool {
+/// Whether an autoscaler, or anyone but whoever applies `wanted`, has set `spec.replicas`.
+pub(super) fn is_scaled_by_another(subject: &Subject, wanted: &Value) -> bool {
+    let is_applier = |entry: &Value| {
+        text(&entry["subresource"]).is_empty()
+            && (wrote_last_applied(entry) || Owned::spec_of(entry).is_most_of(wanted))
+    };
     let entries = items(&subject.metadata()["managedFields"]).iter();
-    let mut owners = entries.filter(|entry| Owned::spec_of(entry).field(field).is_any()).peekable();
-    owners.peek().is_some()
-        && owners.all(|entry| text(&entry["subresource"]).is_empty() && Owned::spec_of(entry).is_most_of(wanted))
+    let mut owners = entries.filter(|entry| Owned::spec_of(entry).field("replicas").is_any()).peekable();
+    // Scaling to zero leaves the field with no owner.
+    (owners.peek().is_none() && subject.spec()["replicas"] == 0) || !owners.all(is_applier)
+}
+
+fn wrote_last_applied(entry: &Value) -> bool {
+    let annotations = Owned(&entry["fieldsV1"]).field("metadata").field("annotations");
+    entry["operation"] == "Update" && annotations.field(LAST_APPLIED).is_any()
 }
 
 fn managers<'a>(subject: &Subject<'a>) -> impl Iterator<Item = &'a Value> + use<'a> {

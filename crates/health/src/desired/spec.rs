@@ -6,7 +6,7 @@
 
 use serde_json::{Map, Value};
 
-use super::ownership::{Owned, is_owned_by_applier_alone};
+use super::ownership::{Owned, is_scaled_by_another};
 use super::{last_applied, schema};
 use crate::field::{entries, items};
 use crate::matches::{Path, Step, is_zero};
@@ -15,8 +15,7 @@ use crate::subject::Subject;
 /// Names the first path at which the object's spec is not `wanted`.
 pub(super) fn difference(subject: &Subject, wanted: &Value) -> Option<String> {
     let mut wanted = wanted.clone();
-    if !is_owned_by_applier_alone(subject, &wanted, "replicas") {
-        // An autoscaler may have taken it over.
+    if is_scaled_by_another(subject, &wanted) {
         wanted.as_object_mut().and_then(|spec| spec.remove("replicas"));
     }
     let (wanted, last_applied) = (&wanted, last_applied(subject));
