@@ -187,10 +187,14 @@ impl ClusterProvider {
                 Answer::Access(self.reviewer.review(&review, previous.as_ref()).await)
             }
             Lookup::OwnAccess { resource, namespace } => {
-                let is_allowed = self.own_access.may_list(resource, namespace).boxed().await;
+                let had = previous == Some(&Answer::OwnAccess(true));
+                let is_allowed = self.own_access.may_list((resource, namespace), had).boxed().await;
                 Answer::OwnAccess(is_allowed.map_err(|error| cannot("ask what it may list", error))?)
             }
-            Lookup::CompletedJob(key) => Answer::CompletedJob(completed_job(cluster, &key).boxed().await),
+            Lookup::CompletedJob(key) => {
+                let uid = completed_job(cluster, &key).boxed().await;
+                Answer::CompletedJob(uid.map_err(|error| cannot("list the Events of a Job that is gone", error))?)
+            }
             Lookup::Criteria(tenant, options) => {
                 tokio::task::yield_now().await;
                 tenants.run(&tenant, move || Answer::compiled(&options)).await

@@ -135,3 +135,59 @@ fn an_open_gate_of_the_last_release_stays_open_with_the_rights_that_it_had() {
     assert_eq!(scene.gate_states(GATE), [State::Ready]);
     assert_says(status.message(), &["configmaps", "gadgets", "jobs.batch", "secrets"]);
 }
+
+/// An API server that has just started denies everything for a moment, and so does a role that is written twice.
+fn deny_for_one_round_of_reviews(scene: &Scene, proxy: &Proxy, user: &str, reviews: &str) {
+    let grant = |rules| or_fail(scene.api().grant(user, "workloads", Reach::Namespace, &rules));
+    let of_this_round = |request: &Request| request.resource == reviews && request.code == Some(201);
+    grant(json!([]));
+    proxy.clear_requests();
+    proxy.throttle_next("create", reviews, 0);
+    wait_until("a round of reviews", || proxy.requests().iter().filter(|it| of_this_round(it)).count() >= 10);
+    proxy.hold_requests("create", reviews);
+    grant(json!([may(&["list", "watch"], "apps", &["deployments"])]));
+    proxy.release_requests("create", reviews);
+}
+
+#[test]
+fn a_moment_of_denial_does_not_drop_the_members_that_a_wait_can_do_without() {
+    let scene = Scene::new();
+    start_deployment(&scene, "web");
+    let user = scene.cluster_account("user", json!([may(&["list", "watch"], "", &["namespaces"])]));
+    let (name, proxy) = (format!("system:serviceaccount:{}:user", scene.namespace()), scene.proxy());
+    let rules = json!([may(&["list", "watch"], "apps", &["deployments"])]);
+    or_fail(scene.api().grant(&name, "workloads", Reach::Namespace, &rules));
+    let wait = plugin(&user.via(&proxy), &format!("wait ns/{} --deep --timeout 5m", scene.namespace())).spawn();
+    wait.wait_for_output("Deployment/web");
+
+    deny_for_one_round_of_reviews(&scene, &proxy, &name, "selfsubjectaccessreviews");
+    scene.apply(objects::deployment("later"));
+    wait.wait_for_output("Deployment/later");
+    assert!(wait.is_running(), "{}", wait.stderr());
+}
+
+#[test]
+fn a_moment_of_denial_after_a_long_outage_does_not_open_a_gate() {
+    let scene = Scene::new();
+    start_deployment(&scene, "web");
+    // The gate is elsewhere, so that it needs the right.
+    let (home, proxy) = (scene.sibling(), scene.proxy());
+    let _operator = home.operator_with(|setup| setup.via(&proxy));
+    let name = format!("system:serviceaccount:{}:{ACCOUNT}", home.namespace());
+    home.cluster_account(ACCOUNT, json!([may(&["list"], "", &["namespaces"])]));
+    or_fail(scene.api().grant(
+        &name,
+        "workloads",
+        Reach::Namespace,
+        &json!([may(&["list"], "apps", &["deployments"])]),
+    ));
+    home.gate(GATE, json!({"serviceAccountName": ACCOUNT, "targets": [deep("v1", "Namespace", scene.namespace())]}));
+    home.wait_gate_where(GATE, "blocked", |status| status.blocker("web").is_some());
+    proxy.throttle_next("create", "localsubjectaccessreviews", usize::MAX);
+    home.wait_gate(GATE, State::Blind);
+
+    deny_for_one_round_of_reviews(&scene, &proxy, &name, "localsubjectaccessreviews");
+    scene.apply(objects::deployment("later"));
+    home.wait_gate_where(GATE, "blocked again", |status| status.blocker("later").is_some());
+    assert!(!home.gate_states(GATE).contains(&State::Ready));
+}

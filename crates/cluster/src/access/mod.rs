@@ -76,6 +76,13 @@ impl Reviewer {
         match &answer.allowed {
             Ok(true) => Box::pin(self.grant_if_account_exists(review, is_authorized, ttl)).await,
             _ if is_authorized && answer.is_in_grace() => Permission::GrantedInGrace,
+            // The outage has outlasted the grace, but this denial may still be that of a server that is starting.
+            Ok(false)
+                if answer.may_be_allowed_again()
+                    && let Some(undecided @ Permission::Undecided(..)) = previous =>
+            {
+                undecided.clone()
+            }
             Ok(false) => Permission::Denied,
             // A gate may be open without this right, and an outage must not make that a reason to close.
             Err(_) if previous == Some(&Permission::Denied) => Permission::Denied,
@@ -176,7 +183,10 @@ impl Answer {
     }
 
     fn is_in_grace(&self) -> bool {
-        let is_denied = self.denied_since.is_some_and(|since| since.elapsed() >= DENIAL_GRACE);
-        self.was_allowed && !is_denied && self.since.elapsed() < MAX_STALENESS
+        self.may_be_allowed_again() && self.since.elapsed() < MAX_STALENESS
+    }
+
+    fn may_be_allowed_again(&self) -> bool {
+        self.was_allowed && self.denied_since.is_none_or(|since| since.elapsed() < DENIAL_GRACE)
     }
 }

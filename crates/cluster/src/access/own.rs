@@ -6,7 +6,9 @@ use std::time::Duration;
 use k8s_openapi::api::authorization::v1::{SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
 use kube::api::PostParams;
 use readygate_engine::Resource;
+use tokio::time::sleep;
 
+use super::DENIAL_GRACE;
 use crate::client::{ApiError, Cluster};
 use crate::ttl_cache::TtlCache;
 
@@ -26,17 +28,28 @@ impl OwnAccess {
         Self { cluster, answers: TtlCache::default() }
     }
 
-    /// Asks about the whole cluster first, since that answer serves every namespace.
-    pub async fn may_list(&self, resource: Arc<Resource>, namespace: Option<Arc<str>>) -> Result<bool, ApiError> {
-        match self.review((resource.clone(), None)).await? {
-            false if namespace.is_some() => self.review((resource, namespace)).await,
+    /// A right that the caller `had` counts as lost only if it is still denied a little later.
+    pub async fn may_list(&self, place: Place, had: bool) -> Result<bool, ApiError> {
+        match self.ask(&place, ANSWER_TTL).await? {
+            false if had => {
+                sleep(DENIAL_GRACE).await;
+                self.ask(&place, ERROR_TTL).await
+            }
             is_allowed => Ok(is_allowed),
         }
     }
 
-    async fn review(&self, place: Place) -> Result<bool, ApiError> {
-        let ttl = |answer: &Result<bool, ApiError>| if answer.is_ok() { ANSWER_TTL } else { ERROR_TTL };
-        self.answers.get(place.clone(), ttl, |_| self.send(&place)).await
+    /// Asks about the whole cluster first, since that answer serves every namespace.
+    async fn ask(&self, place @ (resource, namespace): &Place, max_age: Duration) -> Result<bool, ApiError> {
+        match self.review(&(resource.clone(), None), max_age).await? {
+            false if namespace.is_some() => self.review(place, max_age).await,
+            is_allowed => Ok(is_allowed),
+        }
+    }
+
+    async fn review(&self, place: &Place, max_age: Duration) -> Result<bool, ApiError> {
+        let ttl = |answer: &Result<bool, ApiError>| if answer.is_ok() { max_age } else { ERROR_TTL };
+        self.answers.get(place.clone(), ttl, |_| self.send(place)).await
     }
 
     async fn send(&self, (resource, namespace): &Place) -> Result<bool, ApiError> {

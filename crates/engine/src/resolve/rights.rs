@@ -94,7 +94,7 @@ impl Walk<'_> {
     fn permission(&mut self, review: Review) -> Result<bool, Obstacle> {
         let lookup = Lookup::Access(review.clone());
         let permission = self.memory.lookups.ask(lookup.clone(), Refresh::Every(RECHECK))?;
-        if matches!(permission, Permission::GrantedInGrace | Permission::NoAccount) {
+        if !matches!(permission, Permission::Granted | Permission::Denied) {
             self.memory.lookups.refresh(lookup, Refresh::Soon);
         }
         match permission {

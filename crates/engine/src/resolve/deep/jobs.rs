@@ -47,10 +47,8 @@ impl Walk<'_> {
                 let memory = JobMemory::of(FinishedJob::removed(uid, Verdict::Ready));
                 self.recalled_jobs.push((self.job_place(query.position.target, &key), memory));
             }
-            Err(obstacle) if obstacle.is_unanswered() => {
-                self.add_unresolved(&query.position, self.id(handle, &key), obstacle)
-            }
-            _ => {}
+            Err(obstacle) => self.add_unresolved(&query.position, self.id(handle, &key), obstacle),
+            Ok(None) => {}
         }
     }
 
