@@ -199,7 +199,7 @@ fn a_destination_of_any_name_is_this_cluster_if_its_objects_here_are_tracked_by_
 }
 
 #[test]
-fn members_that_are_skipped_do_not_make_a_destination_look_like_another_cluster() {
+fn members_that_are_skipped_or_refused_do_not_make_a_destination_look_like_another_cluster() {
     let scene = scene();
     start_deployment(&scene, "web");
     let id = format!("root:apps/Deployment:{}/web", scene.namespace());
@@ -209,6 +209,9 @@ fn members_that_are_skipped_do_not_make_a_destination_look_like_another_cluster(
     root["status"]["sync"]["comparedTo"] = root["spec"].clone();
     scene.apply(root);
     let outcome = plugin(scene.kubeconfig(), "status application/root --deep --skip job").run().exits(3);
+    assert_says(&outcome.text(), &["Deployment/web"]);
+    let rules = json!([{"apiGroups": ["argoproj.io", "apps"], "resources": ["*"], "verbs": ["list", "watch"]}]);
+    let outcome = plugin(&scene.account("no-jobs", rules), "status application/root --deep").run().exits(3);
     assert_says(&outcome.text(), &["Deployment/web"]);
 }
 

@@ -130,3 +130,15 @@ fn a_flux_kubeconfig_is_mapped_by_its_secrets_name_and_never_read() {
     assert_says(&status("edge-config").exits(2).stderr, &["DESTINATION=CONTEXT"]);
     assert_says(&status("a=edge --member-context a=testbed").exits(2).stderr, &["two contexts"]);
 }
+
+#[test]
+fn a_spokes_own_rule_gives_readiness_to_a_kind_that_has_none_on_the_hub() {
+    let (hub, spoke) = (argo_cd::scene(), Scene::alone());
+    sync_to(&hub, "shop", json!({"name": "edge"}), &spoke, &["ConfigMap/settings"]);
+    spoke.apply(objects::config_map("settings"));
+    let rules = json!([{"group": "", "kinds": ["ConfigMap"], "current": "has(metadata.labels)"}]);
+    spoke.apply(object("readygate.dev/v1alpha1", "HealthRule", "settings", json!({"spec": {"rules": rules}})));
+    let line = "status application/shop --deep --member-context edge=edge";
+    let outcome = plugin_with(hub.kubeconfig(), &[("edge", spoke.kubeconfig())], line).run().exits(3);
+    assert_says(&outcome.stdout, &["settings"]);
+}

@@ -343,3 +343,13 @@ fn a_flux_helm_release_with_no_inventory_has_helms_record() {
     scene.set_ready("Deployment", "web", true);
     waiters.assert_ready();
 }
+
+#[test]
+fn a_member_that_is_a_target_too_is_still_compared_with_its_release() {
+    let scene = Scene::new();
+    Helm::new(&scene, "helm", "Secret").install();
+    scene.kubectl(["set", "image", "deployment/web", "main=example.invalid/other:1"]).run().success();
+    scene.set_ready("Deployment", "web", true);
+    let line = "status deploy/web --helm-release shop --match-spec --deep";
+    assert_says(&plugin(scene.kubeconfig(), line).run().exits(3).stdout, &["SpecDiffers"]);
+}

@@ -53,6 +53,34 @@ fn the_last_event_of_a_member_job_that_is_gone_tells_whether_it_completed() {
     scene.gate("later", json!({"targets": [deep(argo_cd::API_VERSION, "Application", "root")]}));
     scene.wait_gate("later", State::Ready);
     assert_says(&waiters.run("status").success().stdout, &["Job/migrate", "Completed"]);
+    let proxy = scene.proxy();
+    proxy.throttle_next("list", "events", 1);
+    let line = "wait application/root --deep --timeout 50s";
+    assert_silent_on(&plugin(&scene.kubeconfig().via(&proxy), line).run().success().stdout, &["NotFound"]);
     // A Job that is named by itself may be yet to come, and the Event be of its last run.
     plugin(scene.kubeconfig(), "status job/migrate").run().exits(3);
+}
+
+#[test]
+fn a_member_job_is_remembered_while_its_parent_does_not_count_towards_min_ready() {
+    let scene = argo_cd::scene();
+    let _operator = operator(&scene, |setup| setup);
+    scene.apply_ready(job("migrate"));
+    argo_cd::sync(&scene, "shop", &["Job/migrate"]);
+    let target =
+        json!({"apiVersion": argo_cd::API_VERSION, "kind": "Application", "selector": {}, "minReady": 1, "deep": true});
+    scene.gate(GATE, json!({"serviceAccountName": ACCOUNT, "targets": [target]}));
+    scene.wait_gate(GATE, State::Ready);
+    scene.delete("Job", "migrate");
+
+    let set_health = |status| scene.patch("Application", "shop", json!({"status": {"health": {"status": status}}}));
+    set_health("Progressing");
+    scene.wait_gate(GATE, State::Waiting);
+    argo_cd::sync(&scene, "other", &["Deployment/web"]);
+    scene.wait_gate_where(GATE, "blocked by the other's member", |status| status.blocker("web").is_some());
+    scene.delete("Application", "other");
+    scene.wait_gate_where(GATE, "without the other", |status| status.blocker("web").is_none());
+    set_health("Healthy");
+    let is_judged = |status: &GateStatus| status.state() == State::Ready || status.blocker("migrate").is_some();
+    assert_eq!(scene.wait_gate_where(GATE, "judged again", is_judged).state(), State::Ready);
 }

@@ -1,6 +1,8 @@
 //! `--for=delete` also waits for what was beneath the object.
 
-use readygate_tests::objects::{bare, config_map, labelled, pod};
+use readygate_tests::objects::{
+    GROUP, Scope, bare, config_map, crd, custom, deployment, gadget, labelled, pod, widget,
+};
 use readygate_tests::*;
 
 use crate::argo_cd;
@@ -79,4 +81,45 @@ fn a_deep_teardown_follows_a_tree_that_is_deleted_from_the_top() {
     assert!(wait.is_running(), "{}", wait.stderr());
     scene.delete("Deployment", "web");
     assert_silent_on(&wait.wait().success().text(), &["ConfigMap/data"]);
+}
+
+#[test]
+fn a_deep_teardown_outlasts_the_custom_resources_in_between() {
+    let scene = Scene::new();
+    let pool = scene.apply(controlled_by(&scene.apply(widget("cluster")), gadget("pool")));
+    scene.apply(controlled_by(&pool, deployment("worker")));
+    let wait = start(&scene, "widget/cluster --deep", "Widget/cluster");
+    scene.delete("Widget", "cluster");
+    wait.wait_for_output("Gadget/pool");
+    scene.delete("Gadget", "pool");
+    wait.wait_for_output("Deployment/worker");
+    assert!(wait.is_running(), "{}", wait.stderr());
+    scene.delete("Deployment", "worker");
+    wait.wait().success();
+}
+
+#[test]
+fn a_teardown_outlasts_the_kind_of_its_target() {
+    for target in ["-f -", "database/orders"] {
+        let scene = Scene::alone();
+        scene.apply(crd(GROUP, "Database", Scope::Namespaced));
+        let (database, proxy) = (scene.apply(custom("Database", "orders")), scene.proxy());
+        scene.apply(controlled_by(&database, deployment("server")));
+        let wait = plugin(&scene.kubeconfig().via(&proxy), &format!("wait {target} --deep --for=delete"));
+        let wait = wait.stdin(database.to_string()).spawn();
+        wait.wait_for_output("Database/orders");
+        scene.delete("CustomResourceDefinition", &format!("databases.{GROUP}"));
+        let has_asked_discovery = || {
+            let requests = proxy.requests().into_iter();
+            let later = requests.skip_while(|it| (&*it.resource, it.code) != ("databases", Some(404)));
+            later.filter(|it| it.resource.is_empty() && it.code.is_some()).count() > 2
+        };
+        wait_until("the wait to find the kind gone", || has_asked_discovery() || !wait.is_running());
+
+        scene.apply(controlled_by(&database, deployment("late")));
+        wait.wait_for_output("Deployment/late");
+        scene.delete("Deployment", "server");
+        scene.delete("Deployment", "late");
+        wait.wait().success();
+    }
 }

@@ -224,3 +224,13 @@ fn nothing_known_of_a_deleted_object_applies_to_its_namesake() {
     scene.set_ready("Job", "migrate", true);
     wait.wait().success();
 }
+
+#[test]
+fn a_kind_that_is_named_twice_counts_its_objects_once() {
+    let scene = Scene::new();
+    scene.apply_ready(objects::deployment("web"));
+    for types in ["deploy,deployments", "deploy,sts,deploy", "all,deploy"] {
+        run(&scene, &format!("status {types} --all")).success();
+        assert_says(&run(&scene, &format!("status {types} --all --min-count 2")).exits(3).stdout, &["TooFewMatches"]);
+    }
+}

@@ -127,3 +127,19 @@ fn a_baseline_that_proves_nothing_is_refused() {
         plugin(&user, line).run().exits(2);
     }
 }
+
+#[test]
+fn a_skipped_namespace_takes_no_object_with_it_that_may_be_cluster_scoped() {
+    let (scene, other) = (Scene::new(), Scene::new());
+    let ready = other.apply_ready(objects::widget("ready"));
+    let mut unserved =
+        json!({"apiVersion": "absent.example.com/v1", "kind": "ClusterIssuer", "metadata": {"name": "a"}});
+    let status = |unserved: &Value, skipped: &str| {
+        let objects = manifest(&[ready.clone(), unserved.clone()]);
+        let anywhere = scene.kubeconfig().program("kubectl-readygate");
+        anywhere.args(["status", "-f", "-", "--skip-namespace", skipped]).stdin(objects).run()
+    };
+    assert_says(&status(&unserved, scene.namespace()).exits(3).stdout, &["KindNotInstalled"]);
+    unserved["metadata"]["namespace"] = json!("elsewhere");
+    status(&unserved, "elsewhere").success();
+}

@@ -105,10 +105,13 @@ pub struct Target {
 }
 
 impl Target {
+    pub(crate) fn is_helm_release(&self) -> bool {
+        self.kinds.iter().any(|kind| kind.shown() == ("helm.sh/v1", "Release"))
+    }
+
     pub fn is_deep(&self) -> bool {
-        let is_helm_release = |kind: &KindRef| kind.shown() == ("helm.sh/v1", "Release");
         match self.expectation {
-            Expectation::Ready { is_deep, .. } => is_deep || self.kinds.iter().any(is_helm_release),
+            Expectation::Ready { is_deep, .. } => is_deep || self.is_helm_release(),
             Expectation::Absent { is_deep } => is_deep,
             _ => false,
         }

@@ -64,6 +64,8 @@ pub(super) struct Memory {
     /// The parents whose destination has proved to be their own cluster.
     local_destinations: HashSet<(ObjectId, Destination)>,
     inventories: teardown::SeenInventories,
+    /// In a teardown, all the kinds that were ever found beneath each controller.
+    kinds_seen: owners::KindsBeneath,
     /// The Jobs that have been seen running in a Namespace that is a target.
     running_jobs: BTreeSet<Key>,
 }
@@ -173,6 +175,7 @@ impl Walk<'_> {
             if self.plan.targets.get(position.target).is_some_and(|target| target.expectation.min_ready().is_some()) {
                 // Under minReady an object that is not ready does not count, whatever is beneath it.
                 if !is_ready {
+                    self.partial_targets.insert(position.target);
                     return;
                 }
                 self.deep.next_root += 1;
@@ -379,7 +382,7 @@ impl Walk<'_> {
     }
 
     fn has_no_readiness(&self, member: &Member) -> bool {
-        self.inputs.rules.as_ref().is_some_and(|it| it.has_no_readiness(&member.api_version, &member.kind))
+        self.rules().is_some_and(|it| it.has_no_readiness(&member.api_version, &member.kind))
     }
 }
 

@@ -187,16 +187,13 @@ impl Walk<'_> {
             self.check_rollback((handle, key), latest, &object, &selection.check)?;
         }
         let known = self.record(handle, key).map(|it| it.observation.clone());
-        let rules = self.inputs.rules.as_ref().ok_or_else(|| Obstacle::unanswered(now))?;
+        let rules = self.rules().ok_or_else(|| Obstacle::unanswered(now))?;
         let rules_hash = rules.health_rules_hash("helm.sh/v1", "Release");
         if let Some(known) = known.filter(|known| (known.version, known.rules) == (Some(*version), rules_hash)) {
             return Ok(Some(known));
         }
-        let observation = self.judge(VerdictRequest {
-            object: object.into(),
-            check: selection.check.clone(),
-            rules: rules.clone().into(),
-        })?;
+        let observation =
+            self.judge(VerdictRequest { object: object.into(), check: selection.check.clone(), rules: rules.into() })?;
         let generation = i64::try_from(latest.number).unwrap_or(i64::MAX);
         Ok(Some(Observation { version: Some(*version), generation, rules: rules_hash, ..observation }))
     }

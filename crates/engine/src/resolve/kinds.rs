@@ -23,17 +23,33 @@ impl Walk<'_> {
         // An inventory keeps the version that a member was applied at.
         let at_any_version = when_missing == WhenKindMissing::Pass || query.depth > 0;
         let lookup = Lookup::Kind { kind: query.kind.clone(), at_any_version };
+        let is_deletion = self.plan.gate.is_none() && self.is_teardown(&query.position);
         let unavailable = match self.memory.lookups.ask(lookup.clone(), Refresh::Never)? {
             Discovered::Served(resources) => {
                 if resources.iter().any(|resource| self.kinds_in_doubt.contains(resource)) {
                     self.memory.lookups.refresh_once(lookup);
                 }
                 resources.iter().try_for_each(|resource| self.check_letter_case(query, resource))?;
+                if is_deletion {
+                    self.memory.served_kinds.insert((self.cluster(), query.kind.clone()), resources.clone());
+                }
                 return Ok(resources);
             }
             Discovered::NotServed { unavailable } => unavailable,
         };
         let since = self.memory.lookups.refresh(lookup.clone(), Refresh::Soon);
+        // A CRD often goes before what was beneath its objects, which is still to be waited for.
+        if is_deletion
+            && unavailable.is_empty()
+            && let Some(resources) = self.memory.served_kinds.get(&(self.cluster(), query.kind.clone())).cloned()
+        {
+            let cluster = self.cluster();
+            self.removed_kinds.extend(resources.iter().map(|resource| (cluster.clone(), resource.clone())));
+            if cluster.is_none() && !self.out.missing_kinds.contains(&lookup) {
+                self.out.missing_kinds.push(lookup);
+            }
+            return Ok(resources);
+        }
         let names_group = !matches!(query.kind, KindRef::Type(name) if name.qualifier.is_none());
         // An API that is down proves no absence.
         if !unavailable.is_empty() && (names_group || when_missing != WhenKindMissing::Wait) {

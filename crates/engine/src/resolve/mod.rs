@@ -41,7 +41,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
-use futures::future::OptionFuture;
+use futures::future::{OptionFuture, select_all};
 use futures::{FutureExt, StreamExt};
 use readygate_api::{Finished, FinishedMember};
 use readygate_health::{Rules, Verdict};
@@ -57,8 +57,9 @@ use self::walk::Walk;
 use crate::budget::ReadAllowance;
 use crate::members::Changes;
 use crate::plan::{KindRef, Namespaces, Plan};
-use crate::provider::{Provider, Tenant};
+use crate::provider::{ClusterName, Provider, Tenant};
 use crate::registry::{GateRegistry, Registered};
+use crate::resource::Resource;
 use crate::settings::Settings;
 use crate::source::{FinishedJob, JobMemory, Key, SourceId, Update, key_of, split_key};
 
@@ -101,6 +102,10 @@ struct Memory {
     unjudged_gates: HashMap<Key, Instant>,
     upgrades: SeenUpgrades,
     later_commits: LaterCommits,
+    /// In a wait for deletion, the resources that last served each kind.
+    served_kinds: HashMap<(ClusterName, KindRef), Vec<Arc<Resource>>>,
+    /// The rules of each other cluster that members have been followed into.
+    other_rules: HashMap<ClusterName, watch::Receiver<Option<Arc<Rules>>>>,
 }
 
 impl Resolver {
@@ -121,6 +126,8 @@ impl Resolver {
             later_commits: LaterCommits::default(),
             upgrades: SeenUpgrades::new(&plan),
             unjudged_gates: HashMap::new(),
+            served_kinds: HashMap::new(),
+            other_rules: HashMap::new(),
         };
         let ((sender, updates), rules) = (unbounded(), provider.rules());
         let inputs = Inputs {
@@ -152,7 +159,9 @@ impl Resolver {
     /// Applies the updates that have arrived, and walks the plan again if anything that it depends on has changed.
     pub fn update(&mut self) -> Changes {
         self.receive_queued();
-        self.memory.changes.has_new_input |= self.rules.borrow_and_update().has_changed();
+        for rules in self.memory.other_rules.values_mut().chain([&mut self.rules]) {
+            self.memory.changes.has_new_input |= rules.borrow_and_update().has_changed();
+        }
         self.memory.changes.has_new_input |= self.registered().is_some_and(|it| it.changed().now_or_never().is_some());
         let mut changes = std::mem::take(&mut self.memory.changes);
         changes.is_interrupted |= self.enforce_budget();
@@ -176,6 +185,8 @@ impl Resolver {
         }
         while !self.memory.changes.is_any() {
             let registry_changed = OptionFuture::from(self.inputs.registered.as_ref().map(Registered::changed));
+            let all_rules = self.memory.other_rules.values_mut().chain([&mut self.rules]);
+            let rules_changed = select_all(all_rules.map(|rules| rules.changed().boxed())).map(|(changed, ..)| changed);
             tokio::select! {
                 Some(update) = self.updates.next() => {
                     self.receive(update);
@@ -183,7 +194,7 @@ impl Resolver {
                     continue;
                 }
                 () = self.memory.lookups.changed() => {}
-                Ok(()) = self.rules.changed() => {}
+                Ok(()) = rules_changed => {}
                 Some(()) = registry_changed => {}
             }
             self.memory.changes.has_new_input = true;

@@ -71,15 +71,25 @@ impl Walk<'_> {
         let checked = self.check_for(query, api_version, kind).map(drop);
         let resources = match checked.and_then(|()| self.discover(query)) {
             Ok(resources) => resources,
-            Err(_) if self.is_left_out(query, api_version, kind, query.namespace()) => return Vec::new(),
             Err(obstacle) => {
+                // The kind may be cluster-scoped, and the namespace only the default that a target is given.
+                let is_default = query.depth == 0 && query.namespace() == Some(&self.plan.namespace);
+                let namespace = query.namespace().filter(|_| !is_default && !obstacle.is_unanswered());
+                if self.is_left_out(query, api_version, kind, namespace) {
+                    return Vec::new();
+                }
                 self.could_take_revision |= !is_known_kind;
                 self.add_unresolved_query(query, (api_version, kind), query.namespace(), obstacle);
                 return Vec::new();
             }
         };
         let mut handles = Vec::new();
+        let is_pooled = query.depth == 0 && self.plan.targets[query.position.target].kinds.len() > 1;
         for resource in &resources {
+            let kind = GroupKind::of(None, &resource.api.group, &resource.api.kind);
+            if is_pooled && !self.pooled_kinds.insert((query.position.target, kind)) {
+                continue;
+            }
             for namespace in self.namespaces(query, resource) {
                 if self.is_past_budget() {
                     return handles;
@@ -171,8 +181,7 @@ impl Walk<'_> {
         self.place(handle, &query.position, query.is_required());
         self.reached.extend(identity.map(|identity| (identity, Some(handle))));
         let api = &resource.api;
-        let may_need_members =
-            || self.inputs.rules.as_ref().is_some_and(|it| it.may_need_members(&api.api_version, &api.kind));
+        let may_need_members = || self.rules().is_some_and(|it| it.may_need_members(&api.api_version, &api.kind));
         if is_deep || resource.is_gate() || resource.is("argoproj.io", "ApplicationSet") || may_need_members() {
             self.parents.push_back(Parent {
                 handle,
@@ -300,7 +309,7 @@ impl Walk<'_> {
     }
 
     /// A target that asks less of an object than a member would, or leaves some out, must not stand in for another's.
-    /// Nor may another's members stand in for those that its revision binds.
+    /// Nor may another's members stand in for those that its revision binds, or that its release holds specs for.
     pub(super) fn tree_of(&self, index: usize, target: &Target) -> Tree {
         let is_relaxed = match &target.expectation {
             Expectation::Ready { options, min_ready, .. } if min_ready.is_none() => {
@@ -312,6 +321,11 @@ impl Walk<'_> {
             }
             _ => true,
         };
-        if is_relaxed || target.exclude.is_some() { Tree::Target(index) } else { Tree::Stage(target.stage) }
+        let compares_members = self.plan.matches_release_specs && target.is_helm_release();
+        if is_relaxed || compares_members || target.exclude.is_some() {
+            Tree::Target(index)
+        } else {
+            Tree::Stage(target.stage)
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use futures::FutureExt;
-use readygate_health::{Binding, Judgement};
+use readygate_health::{Binding, Judgement, Rules};
 use tokio::time::Instant;
 
 use super::obstacle::Obstacle;
@@ -17,7 +17,7 @@ use crate::plan::{Expectation, Plan};
 use crate::provider::{ClusterName, provider_of};
 use crate::resource::Resource;
 use crate::snapshot::{Misuse, Notice};
-use crate::source::{JobMemory, Key, Selection, Slot, SourceId, SourceKey, SourceTask, Supply, Updates};
+use crate::source::{JobMemory, Key, Selection, Slot, SourceId, SourceKey, SourceTask, Supply, Update, Updates};
 
 /// One selection in one of the walk's sources.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +61,12 @@ pub(super) struct Walk<'a> {
     pub reached: HashMap<(Tree, GroupKind, Key), Option<Handle>>,
     /// The selectors of inventories that have been placed.
     pub member_selectors: HashSet<(Tree, Handle)>,
+    /// By target, since two of its types can name one kind.
+    pub pooled_kinds: HashSet<(usize, GroupKind)>,
+    /// The kinds that a wait for deletion has seen served, and that no longer are.
+    pub removed_kinds: HashSet<(ClusterName, Arc<Resource>)>,
+    /// The targets with a parent whose members are passed over for now.
+    pub partial_targets: HashSet<usize>,
     pub deep: deep::Findings,
     /// Member Jobs whose Events show that they completed.
     pub recalled_jobs: Vec<((usize, Key), JobMemory)>,
@@ -113,6 +119,9 @@ impl<'a> Walk<'a> {
             parents: VecDeque::new(),
             reached: HashMap::new(),
             member_selectors: HashSet::new(),
+            pooled_kinds: HashSet::new(),
+            removed_kinds: HashSet::new(),
+            partial_targets: HashSet::new(),
             deep: deep::Findings::default(),
             recalled_jobs: Vec::new(),
             namespaces_reviewed: HashMap::new(),
@@ -160,7 +169,7 @@ impl<'a> Walk<'a> {
         // While some part is unresolved or unread, a Job that has no selection may only be out of reach.
         let is_read = |resolved: &ResolvedSource| resolved.members.selections().iter().all(|it| it.is_known);
         if !self.memory.jobs.is_empty() && self.out.unresolved.is_empty() && self.out.sources.iter().all(is_read) {
-            self.memory.jobs.retain(|_, job| job.is_selected());
+            self.memory.jobs.retain(|(target, _), job| job.is_selected() || self.partial_targets.contains(target));
         }
         self.memory.changes.has_new_input |= !self.recalled_jobs.is_empty();
         self.memory.jobs.extend(self.recalled_jobs.drain(..));
@@ -177,6 +186,12 @@ impl<'a> Walk<'a> {
         self.memory.lookups.cluster.clone()
     }
 
+    /// That cluster's rules. Until another cluster's have been read, these are the targets' cluster's.
+    pub fn rules(&self) -> Option<Arc<Rules>> {
+        let other = self.memory.other_rules.get(&self.memory.lookups.cluster).and_then(|rules| rules.borrow().clone());
+        other.or_else(|| self.inputs.rules.clone())
+    }
+
     pub fn enter(&mut self, cluster: ClusterName) {
         self.memory.lookups.cluster = cluster;
     }
@@ -188,6 +203,8 @@ impl<'a> Walk<'a> {
 
     /// Keeps a selection on its source. It counts for nothing until it is placed.
     pub fn select(&mut self, key: SourceKey, selection: Selection) -> Handle {
+        let is_removed = self.removed_kinds.contains(&(self.cluster(), key.resource.clone()));
+        let key = if is_removed { SourceKey { supply: Supply::Derived, ..key } } else { key };
         let index = *self.source_indexes.entry((self.cluster(), key)).or_insert_with_key(|(cluster, key)| {
             self.memory.last_source += 1;
             self.out.size += SOURCE_BYTES;
@@ -196,7 +213,12 @@ impl<'a> Walk<'a> {
             self.out.sources.len() - 1
         });
         let selection = Selection { allowance: self.inputs.allowance.clone(), ..selection };
-        Handle { source: index, slot: self.out.sources[index].members.select(selection) }
+        let members = &mut self.out.sources[index].members;
+        let slot = members.select(selection);
+        if is_removed && members.selection(slot).is_some_and(|state| !state.is_known) {
+            members.apply(Update::poll(slot, Vec::new(), Instant::now()));
+        }
+        Handle { source: index, slot }
     }
 
     pub fn place(&mut self, Handle { source, slot }: Handle, position: &Position, is_required: bool) {

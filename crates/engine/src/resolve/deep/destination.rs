@@ -1,5 +1,6 @@
 //! Finds the cluster that a parent's members are in: one that the user has named, or the parent's own under another name.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use kube_core::{Expression, Selector};
@@ -13,7 +14,7 @@ use crate::resolve::query::{Choice, Query};
 use crate::resolve::walk::Walk;
 use crate::source::{Check, ObjectSelector, Supply};
 
-/// How many members are looked for. One that is found settles it, and the others allow for missing rights.
+/// How many members are looked for. One that is found settles it, and the others allow for some that are missing.
 const MAX_SAMPLES: usize = 4;
 
 impl Walk<'_> {
@@ -26,8 +27,9 @@ impl Walk<'_> {
         })?;
         self.out.destinations.insert(name.clone(), true);
         // Its own HealthRules judge its objects, and are first read now.
-        cluster.provider.rules();
-        Some(cluster.name.clone())
+        let name = Some(cluster.name.clone());
+        self.memory.other_rules.entry(name.clone()).or_insert_with(|| cluster.provider.rules());
+        name
     }
 
     /// Members that are known to be elsewhere are counted.
@@ -71,14 +73,18 @@ impl Walk<'_> {
         let others = members().filter(|member| self.has_no_readiness(member));
         let candidates: Vec<_> = hooks.chain(likely).chain(others).collect();
 
-        let (mut answer, mut samples) = (Some(false), 0);
+        let (mut answer, mut samples, mut refused_kinds) = (Some(false), 0, HashSet::new());
         for member in candidates {
-            if samples == MAX_SAMPLES {
-                break;
+            if samples == MAX_SAMPLES || refused_kinds.contains(&member.kind) {
+                continue;
             }
             let found = self.look_for(family, member, question);
-            // A member that is left out is not read, so it says nothing.
-            samples += usize::from(!matches!(found, Err(Unread::LeftOut)));
+            // A member that is not read says nothing.
+            match found {
+                Err(Unread::Refused(_)) => drop(refused_kinds.insert(&member.kind)),
+                Err(Unread::LeftOut) => {}
+                _ => samples += 1,
+            }
             match found {
                 Ok(Some(true)) => return Some(true),
                 Ok(None) | Err(Unread::Pending) => answer = None,

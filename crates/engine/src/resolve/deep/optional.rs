@@ -72,7 +72,10 @@ impl Walk<'_> {
     ) -> Handle {
         let namespace = query.namespace().filter(|_| resource.namespaced);
         let source = SourceKey { resource, namespace: namespace.map(Arc::from), supply };
-        let handle = self.select(source, Selection::new(query.selector(namespace), check));
+        // An owner that is being deleted still leads to what it controls.
+        let includes_deleting = check == Check::Owner;
+        let selection = Selection { includes_deleting, ..Selection::new(query.selector(namespace), check) };
+        let handle = self.select(source, selection);
         if self.member_selectors.insert((query.tree, handle)) {
             self.place(handle, &query.position, false);
         }

@@ -36,7 +36,14 @@ impl Walk<'_> {
             let found = self.find_kinds_beneath(workloads);
             self.deep.kinds_beneath.insert(place.clone(), found);
         }
-        let Some(kinds) = self.deep.kinds_beneath.get(&place).and_then(|found| found.get(uid)).cloned() else { return };
+        let mut kinds =
+            self.deep.kinds_beneath.get(&place).and_then(|found| found.get(uid)).cloned().unwrap_or_default();
+        // The chain loses its upper links first.
+        if self.is_teardown(&workloads.position) {
+            let seen = self.memory.deep.kinds_seen.entry(uid.into()).or_default();
+            seen.extend(kinds);
+            kinds = seen.clone();
+        }
         // Many such objects have no status of their own, and their workloads speak for them.
         for (group, kind) in kinds {
             let kind = KindRef::exact(&format!("{group}/"), &kind);

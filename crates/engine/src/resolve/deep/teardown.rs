@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use readygate_health::{Inventory, Verdict};
 
-use crate::provider::ClusterName;
+use crate::object::Kind;
 use crate::resolve::walk::{Handle, Walk};
-use crate::source::{Key, ObjectSelector, Related, SourceKey};
+use crate::source::{Key, ObjectSelector, Related};
 
-/// For each selection, the inventory of each object that it has had.
-pub(super) type SeenInventories = HashMap<(ClusterName, SourceKey, ObjectSelector), BTreeMap<Key, Inventory>>;
+/// By kind, namespace and selector, the inventory of each object that it has had.
+pub(super) type SeenInventories = HashMap<(Arc<Kind>, Option<Arc<str>>, ObjectSelector), BTreeMap<Key, Inventory>>;
 
 impl Walk<'_> {
     /// The inventories of a selection's objects, past and present. A parent counts as ready until its deletion begins.
@@ -18,7 +18,7 @@ impl Walk<'_> {
         let Some(resolved) = self.out.sources.get(handle.source) else { return Vec::new() };
         let members = &resolved.members;
         let Some(state) = members.selection(handle.slot) else { return Vec::new() };
-        let selection = (resolved.kind.cluster.clone(), resolved.key.clone(), state.selection.selector.clone());
+        let selection = (resolved.kind.clone(), resolved.key.namespace.clone(), state.selection.selector.clone());
         let mut seen = self.memory.deep.inventories.remove(&selection).unwrap_or_default();
         let mut staying = HashSet::new();
         for (key, record) in members.records(handle.slot) {

@@ -124,8 +124,7 @@ impl SelectionArgs {
                 min_count: self.min_count,
                 ..Target::default()
             };
-            let mut types = first.split(',').map(type_name).collect::<Result<Vec<_>, _>>()?;
-            types.dedup();
+            let types = first.split(',').map(type_name).collect::<Result<_, _>>()?;
             return Ok(vec![TypedTarget { types, target }]);
         }
         self.refuse_flags_for_types()?;
