@@ -1,4 +1,4 @@
-//! Bounds the status writes in flight. A free permit is had at once, and no namespace can take them all.
+//! Bounds the requests about gates and held Pods that are in flight. No namespace can take all the permits.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -15,4 +15,4 @@ mod state;
 pub(crate) use self::driver::{Watch, WatchEvent};
 pub use self::list_watch::WatchUpdate;
 pub(crate) use self::list_watch::list_watch;
-pub(crate) use self::state::{Continuation, Health, Notice};
+pub(crate) use self::state::{Continuation, Notice, WatchHealth};

@@ -40,7 +40,7 @@ pub(super) enum Detail {
 
 /// How one aggregate is to be taken.
 #[derive(Clone, Copy)]
-pub(super) struct Request<'a> {
+pub(super) struct AggregateInput<'a> {
     pub plan: &'a Plan,
     pub resolution: &'a Resolution,
     pub detail: Detail,
@@ -73,11 +73,11 @@ pub(super) struct Measure {
     /// When the first of the objects that are settling will have settled.
     pub next_settled: Option<Instant>,
     /// Some object may have been settling since the evaluation began.
-    pub has_settled: bool,
+    pub was_settling: bool,
 }
 
 pub(super) struct Aggregate<'a> {
-    request: Request<'a>,
+    input: AggregateInput<'a>,
     pub totals: Totals<'a>,
     pub measure: Measure,
 }
@@ -90,15 +90,15 @@ pub(super) struct KnownBlocker {
 }
 
 impl<'a> Aggregate<'a> {
-    pub fn take(request: Request<'a>, rules: RulesFreshness, fail_on: &FailOn) -> Self {
-        let mut aggregate = Self { request, totals: Totals::new(request.plan), measure: Measure::default() };
-        request.resolution.unresolved.iter().for_each(|unresolved| aggregate.add_unresolved(unresolved));
-        request.resolution.sources.iter().enumerate().for_each(|(index, source)| aggregate.add_source(index, source));
+    pub fn take(input: AggregateInput<'a>, rules: RulesFreshness, fail_on: &FailOn) -> Self {
+        let mut aggregate = Self { input, totals: Totals::new(input.plan), measure: Measure::default() };
+        input.resolution.unresolved.iter().for_each(|unresolved| aggregate.add_unresolved(unresolved));
+        input.resolution.sources.iter().enumerate().for_each(|(index, source)| aggregate.add_source(index, source));
         aggregate.add_rules(rules);
         fail_on.failures().for_each(|(position, since)| aggregate.totals.add_failure(position, since));
         aggregate.finish();
         aggregate.measure.summary.crash_free_at = fail_on.crash_free_at();
-        if matches!(request.detail, Detail::Blockers(_)) {
+        if matches!(input.detail, Detail::Blockers(_)) {
             aggregate.sort_blockers();
         }
         aggregate
@@ -107,7 +107,7 @@ impl<'a> Aggregate<'a> {
     /// Earliest stage first, then worst first. What makes the whole gate unknown or invalid joins the current stage.
     fn sort_blockers(&mut self) {
         let current = self.measure.summary.stages.iter().position(|stage| !stage.is_ready()).unwrap_or_default();
-        let plan = self.request.plan;
+        let plan = self.input.plan;
         // A parent often only echoes a member's trouble, so within a verdict the deepest comes first.
         let rank = |object: &ObjectState| {
             let is_grave = object.judgement.verdict <= Verdict::Unknown
@@ -159,7 +159,7 @@ impl<'a> Aggregate<'a> {
             if !state.is_known {
                 self.note_first_read(state.error.as_ref());
             }
-            let is_stale = fresh_as_of.is_some_and(|as_of| as_of + MAX_STALENESS <= self.request.now);
+            let is_stale = fresh_as_of.is_some_and(|as_of| as_of + MAX_STALENESS <= self.input.now);
             if !state.is_known || is_stale {
                 let judgement = self.why_unreadable(resolved, state);
                 let awaited = u32::from(placement.is_required);
@@ -190,12 +190,12 @@ impl<'a> Aggregate<'a> {
 
     /// Returns whether it blocks the gate by itself.
     fn add_selection(&mut self, resolved: &ResolvedSource, state: &SelectionState, placement: &Placement) -> bool {
-        let (Request { settle_for, started, now, .. }, members) = (self.request, &resolved.members);
-        let unread_members = &self.request.resolution.unread_members;
+        let (AggregateInput { settle_for, started, now, .. }, members) = (self.input, &resolved.members);
+        let unread_members = &self.input.resolution.unread_members;
         let refused = |key: &Key| unread_members.get(&resolved.object_id(key)).map(String::as_str);
         let settling = settling::find(members, state, settle_for, now, refused);
         self.measure.next_settled = settling.iter().map(|object| object.until).chain(self.measure.next_settled).min();
-        self.measure.has_settled |= settling::was_settling_after(state, settle_for, started);
+        self.measure.was_settling |= settling::was_settling_after(state, settle_for, started);
         let (position, mut counts) = (&placement.position, state.counts);
         counts.ready -= settling.len() as u32;
         let is_missing = placement.is_required && counts.matched == 0 && !state.selection.check.is_absent();
@@ -231,7 +231,7 @@ impl<'a> Aggregate<'a> {
         }
         self.totals.add(position, subtotal);
 
-        let records: &mut dyn Iterator<Item = (&Key, &Record)> = match self.request.detail {
+        let records: &mut dyn Iterator<Item = (&Key, &Record)> = match self.input.detail {
             Detail::Blockers(limit) if counts.unready() > 0 => &mut members.unready(placement.slot).take(limit),
             Detail::Everything => &mut members.records(placement.slot),
             _ => &mut std::iter::empty(),
@@ -239,7 +239,7 @@ impl<'a> Aggregate<'a> {
         for (key, record) in records.filter(|(key, _)| settling.binary_search_by_key(key, |it| it.key).is_err()) {
             self.show(position, || resolved.object_id(key), record.judgement(), record.since);
         }
-        let shown = match self.request.detail {
+        let shown = match self.input.detail {
             Detail::Counts => 0,
             Detail::Blockers(limit) => limit,
             Detail::Everything => usize::MAX,
@@ -270,9 +270,9 @@ impl<'a> Aggregate<'a> {
 
     /// Verdicts are only as current as the HealthRules that they were reached by.
     fn add_rules(&mut self, RulesFreshness { as_of, error, .. }: RulesFreshness) {
-        let since = as_of.unwrap_or(self.request.started);
+        let since = as_of.unwrap_or(self.input.started);
         self.note_fresh(Some(since));
-        let is_stale = since + MAX_STALENESS <= self.request.now;
+        let is_stale = since + MAX_STALENESS <= self.input.now;
         self.measure.awaits_rules = is_stale || as_of.is_none();
         if as_of.is_none() {
             self.note_first_read(error.as_ref());
@@ -298,11 +298,10 @@ impl<'a> Aggregate<'a> {
         for (target, id, judgement) in self.totals.finish(&mut self.measure.summary) {
             self.show(&Position::of_target(target), || id, &judgement, None);
         }
-        self.measure.summary.is_invalid |=
-            self.request.plan.targets.is_empty() || self.request.resolution.misuse.is_some();
+        self.measure.summary.is_invalid |= self.input.plan.targets.is_empty() || self.input.resolution.misuse.is_some();
         self.measure.blocker_count = self.totals.blockers;
-        match self.request.detail {
-            Detail::Everything => self.measure.objects.extend(self.request.resolution.not_read.iter().cloned()),
+        match self.input.detail {
+            Detail::Everything => self.measure.objects.extend(self.input.resolution.not_read.iter().cloned()),
             // Where enough are ready, the others block nothing.
             _ => self.measure.objects.retain(|object| !self.totals.is_satisfied(object.target)),
         }
@@ -341,13 +340,13 @@ impl<'a> Aggregate<'a> {
         since: Option<Instant>,
     ) {
         let is_ready = judgement.verdict == Verdict::Ready;
-        let is_wanted = match self.request.detail {
+        let is_wanted = match self.input.detail {
             Detail::Counts => false,
             Detail::Blockers(_) => !is_ready,
             Detail::Everything => true,
         };
         if is_wanted {
-            let waited = since.map(|since| since.saturating_duration_since(self.request.wait_began));
+            let waited = since.map(|since| since.saturating_duration_since(self.input.wait_began));
             let ready_after = is_ready.then(|| waited.unwrap_or_default());
             self.measure.objects.push(ObjectState { ready_after, ..position.object(id(), judgement.clone()) });
         }

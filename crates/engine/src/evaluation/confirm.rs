@@ -90,7 +90,7 @@ async fn confirm_sources(sources: Vec<Arc<SourceTask>>, extent: Extent) {
     }
 }
 
-/// A change in either makes the evaluation resolve or judge again, so this only has to hold out until then.
+/// Returns once the rules are confirmed and the kinds still missing. If either has changed, the evaluation drops this.
 async fn confirm_rules_and_kinds(provider: Arc<dyn Provider>, missing_kinds: Vec<Lookup>, evaluation_began: Instant) {
     loop {
         let kinds = join_all(missing_kinds.iter().map(|kind| provider.clone().look_up(kind.clone(), None)));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use readygate_health::{Judgement, one_line};
 
 use super::Evaluation;
-use super::aggregate::{Aggregate, Detail, Measure, Request};
+use super::aggregate::{Aggregate, AggregateInput, Detail, Measure};
 use crate::machine::Now;
 use crate::object::ObjectState;
 use crate::snapshot::{Misuse, TargetCounts};
@@ -24,7 +24,7 @@ const MAX_MESSAGE_WITH_HINT: usize = 1280;
 impl Evaluation {
     pub(super) fn measure(&mut self, detail: Detail, now: Now) -> Measure {
         let resolution = self.resolver.resolution();
-        let request = Request {
+        let input = AggregateInput {
             plan: &self.plan,
             resolution,
             detail,
@@ -35,7 +35,7 @@ impl Evaluation {
             settle_for: if self.machine.is_open() { Duration::ZERO } else { self.plan.timings.settle_for },
         };
         let Aggregate { totals, mut measure, .. } =
-            Aggregate::take(request, self.provider.rules_freshness(), &self.fail_on);
+            Aggregate::take(input, self.provider.rules_freshness(), &self.fail_on);
         let summary = &mut measure.summary;
         if totals.was_blocked && !summary.is_blocked() {
             tracing::debug!("a target was unready for a moment");

@@ -47,7 +47,7 @@ const BRIEF_CONFIRMATION: Duration = Duration::from_secs(1);
 const BRIEF_OUTAGE: Duration = Duration::from_secs(5);
 /// How long a failure waits for its cause. Helm prints only the message that it fails on.
 const CAUSE_GRACE: Duration = Duration::from_secs(2);
-/// The HealthRules wake no evaluation, so one that they hold up looks at them again.
+/// Nothing wakes an evaluation when the HealthRules are fresh again, so one that waits for that polls.
 const RULES_RECHECK: Duration = Duration::from_millis(500);
 
 /// Dropping it stops its reads, and the watches that only it used.
@@ -140,8 +140,8 @@ impl Evaluation {
             self.details_due = self.started;
             if let Some(snapshot) = self.evaluate() {
                 let is_asking = snapshot.blockers.iter().any(|blocker| crate::url::is_undecided(&blocker.judgement));
-                let is_settled = !self.is_reading && !is_asking && self.confirming.is_none();
-                if is_settled || snapshot.outcome == Outcome::Invalid || self.started.elapsed() >= MAX_STALENESS {
+                let is_final = !self.is_reading && !is_asking && self.confirming.is_none();
+                if is_final || snapshot.outcome == Outcome::Invalid || self.started.elapsed() >= MAX_STALENESS {
                     return snapshot;
                 }
             }
@@ -265,7 +265,7 @@ impl Evaluation {
             return (awaits_cause && self.published != Some(State::Ready))
                 .then(|| *self.failure_held_until.get_or_insert(now.steady + CAUSE_GRACE));
         }
-        // A stored status names causes, and would lose them for a moment.
+        // After a restart, wait for the search for causes, so that the stored ones are not erased for a moment.
         if self.machine.is_resuming() && self.causes.is_pending(Verdict::Ready) {
             return Some(self.started + BRIEF_OUTAGE);
         }
@@ -298,7 +298,7 @@ impl Evaluation {
         let is_only_reading = step.outcome == Some(Outcome::Waiting) && !summary.is_blocked();
         if step.wants_confirmation && self.confirming.is_none() {
             let has_timer_run =
-                !self.plan.timings.stable_for.is_zero() || self.machine.has_seen_crash || measure.has_settled;
+                !self.plan.timings.stable_for.is_zero() || self.machine.has_seen_crash || measure.was_settling;
             let (resolution, provider) = (self.resolver.resolution(), self.provider.clone());
             self.confirming = Some(Confirming::start(resolution, provider, has_timer_run, self.started));
         } else if !step.wants_confirmation && !is_only_reading {

@@ -110,7 +110,7 @@ pub(crate) struct GateMachine {
     /// Failures that were already there at this moment had failed the gate before a restart.
     old_failures_until: Option<Instant>,
     steady_since: Option<(u64, Instant)>,
-    /// When the present blip stops being one. After a restart its start is unknown, so none is tolerated at first.
+    /// When `tolerateFor` runs out. After a restart nobody knows when a blip began, so none is tolerated at first.
     blip_ends: Option<Instant>,
     /// The stored status told of a crash loop. Which workload it was is not known, so all must stay ready.
     resumes_crash_loop: bool,

@@ -63,7 +63,7 @@ impl Members {
             }
             self.mark_read(slot, sent);
         }
-        // The watch should have brought it. What else it has not shown is unknown.
+        // The read found a change that the watch missed, so the watch may have missed others.
         self.changes.is_interrupted |= has_changes && !is_poll;
         self.changes.is_visible = true;
     }

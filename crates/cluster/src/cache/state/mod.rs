@@ -86,7 +86,7 @@ pub(crate) enum Continuation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Health {
+pub(crate) enum WatchHealth {
     Syncing,
     Live,
     Broken,
@@ -217,11 +217,11 @@ impl WatchState {
         matches!(self.phase, Phase::Polling)
     }
 
-    pub fn health(&self) -> Health {
+    pub fn health(&self) -> WatchHealth {
         match self.phase {
-            Phase::Listing | Phase::Polling => Health::Syncing,
-            Phase::Watching(_) => Health::Live,
-            Phase::BackingOff => Health::Broken,
+            Phase::Listing | Phase::Polling => WatchHealth::Syncing,
+            Phase::Watching(_) => WatchHealth::Live,
+            Phase::BackingOff => WatchHealth::Broken,
         }
     }
 

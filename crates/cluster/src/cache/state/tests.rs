@@ -238,7 +238,7 @@ proptest! {
         world.run(happenings);
         world.run([Happening::StorageDown(false), Happening::WatchForbidden(false), Happening::Write]);
         world.rest(60);
-        prop_assert_eq!(world.state.health(), Health::Live);
+        prop_assert_eq!(world.state.health(), WatchHealth::Live);
         prop_assert!(world.writes.iter().all(|(version, _)| *version <= world.seen));
         prop_assert!(world.fresh_as_of().is_some_and(|as_of| world.now - as_of <= PROBE_INTERVAL + WINDOW));
     }
@@ -283,7 +283,7 @@ fn a_throttled_renewal_costs_no_list() {
     world.run([Happening::Nothing, Happening::Throttle]);
     world.rest(30);
     assert_eq!(world.times_of(&Notice::Delayed(status(429))).len(), 1);
-    assert_eq!((world.times_of(&Notice::ListDue), world.state.health()), (vec![], Health::Live));
+    assert_eq!((world.times_of(&Notice::ListDue), world.state.health()), (vec![], WatchHealth::Live));
 }
 
 #[test]

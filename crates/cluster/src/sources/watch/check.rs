@@ -24,7 +24,7 @@ const RECENT: Duration = Duration::from_millis(500);
 
 /// A subscription has at most one check. Dropping one drops its reply, and the evaluation asks again if it still cares.
 #[derive(Default)]
-pub(super) struct Checks {
+pub(super) struct StorageChecks {
     next_number: u64,
     /// Those whose lists have not all been answered.
     listing: HashMap<SubscriptionId, StorageCheck>,
@@ -52,7 +52,7 @@ struct Lag {
     unlisted: Vec<(SelectionId, Key, u64)>,
 }
 
-impl Checks {
+impl StorageChecks {
     pub fn confirm(
         &mut self,
         subscriptions: &mut Subscriptions,

@@ -16,12 +16,12 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use super::check::Checks;
+use super::check::StorageChecks;
 use super::pool::Informers;
 use super::read::{Listed, Purpose, Read, ReadRequest};
 use super::read_plan::{self, Address, ReadMode};
 use super::subscriptions::{InFlight, Progress, Subscriber, SubscriptionId, Subscriptions};
-use crate::cache::{Continuation, Health, Notice, Watch, WatchEvent};
+use crate::cache::{Continuation, Notice, Watch, WatchEvent, WatchHealth};
 use crate::client::{ApiError, Collection, Item};
 use crate::context::Context;
 
@@ -43,7 +43,7 @@ pub(super) struct Informer {
     collection: Collection,
     watch: Watch,
     subscriptions: Subscriptions,
-    checks: Checks,
+    checks: StorageChecks,
     reads: JoinSet<(u64, ReadMode, Result<Listed, ApiError>)>,
     in_flight: HashMap<u64, InFlight>,
     next_read: u64,
@@ -69,7 +69,7 @@ impl Informer {
             context,
             collection,
             subscriptions: Subscriptions::default(),
-            checks: Checks::default(),
+            checks: StorageChecks::default(),
             reads: JoinSet::new(),
             in_flight: HashMap::new(),
             next_read: 0,
@@ -86,7 +86,7 @@ impl Informer {
     pub async fn run(
         mut self,
         mut commands: UnboundedReceiver<(SubscriptionId, Command)>,
-        health: watch::Sender<Health>,
+        health: watch::Sender<WatchHealth>,
     ) {
         let mut rules = self.context.rules.changes();
         rules.mark_changed();

@@ -33,7 +33,7 @@ impl<'a> IncomingObject<'a> {
 pub(super) struct Judge {
     context: Arc<Context>,
     resource: Arc<Resource>,
-    /// Objects of one kind mostly get the same words, so they share them.
+    /// Objects of one kind mostly get equal judgements, and share one to save memory.
     last: Option<Arc<Judgement>>,
     slice_began: Instant,
 }

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::informer::{Command, Informer};
 use super::queue::{Message, Queue};
 use super::subscriptions::{Subscriber, SubscriptionId};
-use crate::cache::Health;
+use crate::cache::WatchHealth;
 use crate::client::Collection;
 use crate::context::Context;
 
@@ -41,7 +41,7 @@ pub(crate) struct Informers {
 /// The informer stops when this is dropped, which is with its last subscription.
 struct InformerHandle {
     commands: UnboundedSender<(SubscriptionId, Command)>,
-    health: watch::Receiver<Health>,
+    health: watch::Receiver<WatchHealth>,
 }
 
 pub(super) struct SubscriptionHandle {
@@ -58,9 +58,9 @@ impl Informers {
         let mut counts = InformerCounts::default();
         for informer in self.running.lock().values().filter_map(Weak::upgrade) {
             match *informer.health.borrow() {
-                Health::Syncing => counts.syncing += 1,
-                Health::Live => counts.live += 1,
-                Health::Broken => counts.broken += 1,
+                WatchHealth::Syncing => counts.syncing += 1,
+                WatchHealth::Live => counts.live += 1,
+                WatchHealth::Broken => counts.broken += 1,
             }
         }
         counts
@@ -104,7 +104,7 @@ impl Informers {
         let of_kind = running.keys().filter(|other| other.resource == wanted.resource).count();
         let collection = if may_widen && of_kind >= MAX_NAMESPACE_INFORMERS { cluster_wide } else { wanted.clone() };
 
-        let ((commands, received), (health_sender, health)) = (unbounded(), watch::channel(Health::Syncing));
+        let ((commands, received), (health_sender, health)) = (unbounded(), watch::channel(WatchHealth::Syncing));
         tokio::spawn(Informer::new(self.clone(), collection.clone()).run(received, health_sender));
         let informer = Arc::new(InformerHandle { commands, health });
         running.insert(collection, Arc::downgrade(&informer));

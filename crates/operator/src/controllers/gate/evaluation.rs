@@ -32,7 +32,7 @@ pub struct Evaluator {
 /// `None` until the engine's first status. It is shared with the engine, so a thousand gates need no second copy.
 type Latest = Option<Arc<ReadinessGateStatus>>;
 
-/// Of the task that evaluates one generation of one gate. The task ends when this is dropped.
+/// A handle to the task that evaluates one generation of one gate. The task ends when this is dropped.
 pub struct EvaluationHandle {
     latest: watch::Receiver<Latest>,
     lease: Option<String>,

@@ -75,7 +75,7 @@ impl EventLimiter {
     }
 
     /// Takes a status that is now stored. Returns its Event, unless the last one said the same.
-    pub fn published(&mut self, status: &ReadinessGateStatus) -> Option<EventData> {
+    pub fn on_stored(&mut self, status: &ReadinessGateStatus) -> Option<EventData> {
         let (key, event) = EventKey::of(status).filter(|(key, _)| Some(key) != self.latest.as_ref())?;
         let is_minor = self.latest.as_ref().is_some_and(|latest| latest.is_like(&key));
         let burst = self.held.as_ref().map_or(0, |(_, burst)| *burst).max(if is_minor { MINOR_BURST } else { BURST });
@@ -119,7 +119,7 @@ mod tests {
 
     fn count_released(limiter: &mut EventLimiter, now: Instant, statuses: [ReadinessGateStatus; 2]) -> u32 {
         let released = statuses.iter().cycle().take(100).filter_map(|status| {
-            limiter.published(status);
+            limiter.on_stored(status);
             limiter.release(now)
         });
         released.count().try_into().unwrap()
@@ -128,8 +128,8 @@ mod tests {
     #[test]
     fn a_new_message_alone_is_no_news_and_nor_is_the_status_found_at_the_start() {
         let mut limiter = EventLimiter::new(Some(&status(State::Waiting, Reason::NotFound, "a")), Instant::now());
-        assert_eq!(limiter.published(&status(State::Waiting, Reason::NotFound, "b")), None);
-        let news = limiter.published(&status(State::Failed, Reason::TargetFailed, "c"));
+        assert_eq!(limiter.on_stored(&status(State::Waiting, Reason::NotFound, "b")), None);
+        let news = limiter.on_stored(&status(State::Failed, Reason::TargetFailed, "c"));
         assert_eq!(news, Some(EventData::new(true, "TargetFailed", "c")));
     }
 
@@ -143,7 +143,7 @@ mod tests {
             let opening = serde_json::json!({"time": "2025-01-01T00:00:00Z", "duration": duration, "slowest": slowest});
             let last_ready = serde_json::from_value(opening).unwrap();
             let status = ReadinessGateStatus { last_ready, ..status(state, Reason::TargetsReady, "2 of 2") };
-            EventLimiter::new(None, Instant::now()).published(&status).unwrap().message
+            EventLimiter::new(None, Instant::now()).on_stored(&status).unwrap().message
         };
         let slow = "2 of 2; the wait took 4m12s; slowest: Deployment shop/web (4m10s), Node a (3s)";
         assert_eq!(message(State::Ready, "4m12s"), slow);
@@ -168,7 +168,7 @@ mod tests {
         let mut limiter = EventLimiter::new(None, now);
         let churn = [Reason::NotFound, Reason::TargetsNotReady].map(|reason| status(State::Waiting, reason, ""));
         assert_eq!(count_released(&mut limiter, now, churn), MINOR_BURST);
-        limiter.published(&status(State::Failed, Reason::TargetFailed, "broken"));
+        limiter.on_stored(&status(State::Failed, Reason::TargetFailed, "broken"));
         assert_eq!(limiter.release(now).unwrap().message, "broken");
     }
 }

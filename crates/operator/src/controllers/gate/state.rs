@@ -115,7 +115,7 @@ impl GateState {
     pub fn on_written(&mut self, gate: &ObservedGate, sent: Fingerprint, evaluator: &Evaluator) {
         let latest = self.take_latest().unwrap_or_default();
         self.writer.wrote(sent, gate.stored.clone(), latest);
-        self.on_published(gate, &evaluator.operator.counters);
+        self.on_stored(gate, &evaluator.operator.counters);
     }
 
     pub fn on_read(&mut self, gate: &ObservedGate, evaluator: &Evaluator) {
@@ -139,7 +139,7 @@ impl GateState {
         let is_state_wrong = gate.current_status().and_then(|status| status.state()) != self.writer.desired_state();
         if self.writer.next_request() == NextRequest::Nothing {
             if self.writer.desired_state().is_some() {
-                self.on_published(gate, &evaluator.operator.counters);
+                self.on_stored(gate, &evaluator.operator.counters);
             }
         } else if is_state_wrong && is_unexpected && follows_list && latest.state() == Some(State::Ready) {
             // A restore leaves no older version to see if the gate has been written to since.
@@ -213,11 +213,11 @@ impl GateState {
     }
 
     /// A status of ours is now stored.
-    fn on_published(&mut self, gate: &ObservedGate, counters: &Counters) {
+    fn on_stored(&mut self, gate: &ObservedGate, counters: &Counters) {
         self.retry.succeeded();
         self.is_result_suspect = false;
         let Some(status) = gate.current_status() else { return };
-        if let Some(event) = self.events.published(&status) {
+        if let Some(event) = self.events.on_stored(&status) {
             let (generation, state) = (self.generation, state_name(status.state()));
             info!(gate = %self.name, generation, state, reason = event.reason, detail = event.message, "gate changed");
         }

@@ -197,7 +197,7 @@ impl Subscriptions {
         full
     }
 
-    /// Gives each subscription that the read filled its objects, in one update. Takes them out of `listed`.
+    /// Sends each subscription the objects that were read for it, in one update. Takes them out of `listed`.
     pub fn fill(&mut self, read: &InFlight, listed: &mut Listed, is_poll: bool, now: Instant) {
         let version = order_of(&listed.version);
         let is_newer = |key: &Key| read.events.get(key).is_some_and(|event| *event > version);
