@@ -187,8 +187,8 @@ impl ClusterProvider {
                 Answer::Access(self.reviewer.review(&review, previous.as_ref()).await)
             }
             Lookup::OwnAccess { resource, namespace } => {
-                let had = previous == Some(&Answer::OwnAccess(true));
-                let is_allowed = self.own_access.may_list((resource, namespace), had).boxed().await;
+                let was_allowed = previous == Some(&Answer::OwnAccess(true));
+                let is_allowed = self.own_access.may_list((resource, namespace), was_allowed).boxed().await;
                 Answer::OwnAccess(is_allowed.map_err(|error| cannot("ask what it may list", error))?)
             }
             Lookup::CompletedJob(key) => {

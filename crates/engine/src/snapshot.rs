@@ -40,7 +40,7 @@ pub struct Snapshot {
     /// Every target has been read or refused at least once.
     pub is_synced: bool,
     /// A workload was seen crashing, and has yet to stay ready for long enough.
-    pub is_between_crashes: bool,
+    pub is_in_crash_loop: bool,
     /// The gravest read that is failing now.
     pub read_error: Option<ReadError>,
     /// The gates among the targets. Only kept for a user's wait.
@@ -72,7 +72,7 @@ impl Snapshot {
             destinations: BTreeMap::new(),
             kinds_missing: Vec::new(),
             is_synced: false,
-            is_between_crashes: false,
+            is_in_crash_loop: false,
             read_error: None,
             gates: Vec::new(),
             notices: Vec::new(),

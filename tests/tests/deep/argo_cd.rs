@@ -211,8 +211,16 @@ fn members_that_are_skipped_or_refused_do_not_make_a_destination_look_like_anoth
     let outcome = plugin(scene.kubeconfig(), "status application/root --deep --skip job").run().exits(3);
     assert_says(&outcome.text(), &["Deployment/web"]);
     let rules = json!([{"apiGroups": ["argoproj.io", "apps"], "resources": ["*"], "verbs": ["list", "watch"]}]);
-    let outcome = plugin(&scene.account("no-jobs", rules), "status application/root --deep").run().exits(3);
-    assert_says(&outcome.text(), &["Deployment/web"]);
+    let user = scene.account("no-jobs", rules);
+    let status = || plugin(&user, "status application/root --deep").run().exits(3).text();
+    assert_says(&status(), &["Deployment/web"]);
+
+    // A refusal in one namespace says nothing about the next.
+    let mut resources =
+        application(&scene, "root", &["Deployment/first", "Deployment/web"])["status"]["resources"].take();
+    resources[0]["namespace"] = json!("elsewhere");
+    scene.patch("Application", "root", json!({"status": {"resources": resources}}));
+    assert_says(&status(), &["Deployment/web"]);
 }
 
 #[test]

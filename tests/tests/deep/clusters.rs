@@ -134,11 +134,14 @@ fn a_flux_kubeconfig_is_mapped_by_its_secrets_name_and_never_read() {
 #[test]
 fn a_spokes_own_rule_gives_readiness_to_a_kind_that_has_none_on_the_hub() {
     let (hub, spoke) = (argo_cd::scene(), Scene::alone());
-    sync_to(&hub, "shop", json!({"name": "edge"}), &spoke, &["ConfigMap/settings"]);
-    spoke.apply(objects::config_map("settings"));
-    let rules = json!([{"group": "", "kinds": ["ConfigMap"], "current": "has(metadata.labels)"}]);
+    sync_to(&hub, "shop", json!({"name": "edge"}), &spoke, &["ServiceAccount/settings"]);
+    spoke.apply(objects::bare("ServiceAccount", "settings"));
+    let proxy = spoke.proxy();
+    proxy.delay_requests("list", "healthrules", std::time::Duration::from_secs(1));
+    let rules = json!([{"group": "", "kinds": ["ServiceAccount"], "current": "has(metadata.labels)"}]);
     spoke.apply(object("readygate.dev/v1alpha1", "HealthRule", "settings", json!({"spec": {"rules": rules}})));
     let line = "status application/shop --deep --member-context edge=edge";
-    let outcome = plugin_with(hub.kubeconfig(), &[("edge", spoke.kubeconfig())], line).run().exits(3);
+    let outcome = plugin_with(hub.kubeconfig(), &[("edge", &spoke.kubeconfig().via(&proxy))], line).run().exits(3);
     assert_says(&outcome.stdout, &["settings"]);
+    assert_silent_on(&outcome.stdout, &["Syncing"]);
 }

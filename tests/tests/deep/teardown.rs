@@ -123,3 +123,24 @@ fn a_teardown_outlasts_the_kind_of_its_target() {
         wait.wait().success();
     }
 }
+
+#[test]
+fn an_object_is_not_gone_because_the_version_that_it_was_named_at_is() {
+    let scene = Scene::alone();
+    let mut definition = crd(GROUP, "Database", Scope::Namespaced);
+    let old = with(definition["spec"]["versions"][0].clone(), json!({"name": "v1beta1", "storage": false}));
+    let current = definition.clone();
+    definition["spec"]["versions"].as_array_mut().unwrap().push(old);
+    scene.apply(definition);
+    scene.apply(custom("Database", "orders"));
+    let proxy = scene.proxy();
+    let line = format!("wait databases.v1beta1.{GROUP}/orders --for=delete");
+    let wait = plugin(&scene.kubeconfig().via(&proxy), &line).spawn();
+    wait.wait_for_output("Database/orders");
+    scene.apply(current);
+    let is_at_v1 = |request: &Request| request.verb == "watch" && request.path.contains("/v1/namespaces");
+    wait_until("a watch at the other version", || proxy.requests().iter().any(is_at_v1) || !wait.is_running());
+    assert!(wait.is_running(), "{}", wait.stderr());
+    scene.delete("Database", "orders");
+    wait.wait().success();
+}

@@ -121,7 +121,6 @@ fn slow_clients_and_too_many_waiters_starve_neither_the_probes_nor_the_waiters()
 }
 
 #[test]
-#[ignore = "heavy: make limits"]
 fn the_largest_gate_opens() {
     const TARGETS: usize = 1024;
     let scene = Scene::new();

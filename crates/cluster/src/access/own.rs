@@ -28,10 +28,10 @@ impl OwnAccess {
         Self { cluster, answers: TtlCache::default() }
     }
 
-    /// A right that the caller `had` counts as lost only if it is still denied a little later.
-    pub async fn may_list(&self, place: Place, had: bool) -> Result<bool, ApiError> {
+    /// If the caller `was_allowed`, the right counts as lost only if it is still denied a little later.
+    pub async fn may_list(&self, place: Place, was_allowed: bool) -> Result<bool, ApiError> {
         match self.ask(&place, ANSWER_TTL).await? {
-            false if had => {
+            false if was_allowed => {
                 sleep(DENIAL_GRACE).await;
                 self.ask(&place, ERROR_TTL).await
             }

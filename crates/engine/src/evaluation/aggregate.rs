@@ -20,6 +20,8 @@ use crate::resolve::{Placement, Position, Resolution, ResolvedSource, Unresolved
 use crate::snapshot::{Misuse, TargetCounts};
 use crate::source::{Key, ObjectSelector, Slot, key_of};
 
+const APPLIED_GRACE: Duration = Duration::from_secs(10);
+
 static GONE: LazyLock<Arc<Judgement>> =
     LazyLock::new(|| Arc::new(placeholder::judgement(Verdict::Ready, "Absent", "no such object exists")));
 
@@ -219,9 +221,11 @@ impl<'a> Aggregate<'a> {
             self.show(position, || shown_id(resolved, state), judgement, None);
         }
         if counts.failed > 0 && !position.is_provisional {
-            // What a parent has just applied may cure an earlier failure, so that gets its time again.
-            let times =
-                || members.failure_times(placement.slot).filter_map(|since| state.counted_since.max(Some(since)));
+            // What a parent has just applied may cure an old failure, so that gets a grace. It does not get all of
+            // `failAfter` again, or a parent that retries often would keep the gate from ever failing.
+            let beyond_grace = self.input.plan.timings.fail_after.saturating_sub(APPLIED_GRACE);
+            let earliest = state.counted_since.and_then(|since| since.checked_sub(beyond_grace));
+            let times = || members.failure_times(placement.slot).filter_map(|since| earliest.max(Some(since)));
             subtotal.last_failure = times().max();
             subtotal.failing = match (state.is_synced(), counts.failed_for_good) {
                 (false, _) => Some(Failing::Stale),

@@ -21,7 +21,7 @@ const MAX_BLOCKER_IN_MESSAGE: usize = 600;
 pub(crate) fn explain(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
     let (reason, mut message) = explain_outcome(plan, snapshot);
     // The message is all that a restart has to go on: the operator keeps no blockers.
-    if snapshot.is_between_crashes && !message.contains(CRASH_LOOP) && snapshot.outcome.state() != State::Ready {
+    if snapshot.is_in_crash_loop && !message.contains(CRASH_LOOP) && snapshot.outcome.state() != State::Ready {
         let _ = write!(message, "; a workload was seen in {CRASH_LOOP}");
     }
     match snapshot.elsewhere {
@@ -69,7 +69,7 @@ fn explain_outcome(plan: &Plan, snapshot: &Snapshot) -> (Reason, String) {
         Outcome::Latched => {
             return (Reason::Latched, "all targets were ready; the gate stays open until its spec changes".into());
         }
-        Outcome::Stabilizing if snapshot.is_between_crashes => {
+        Outcome::Stabilizing if snapshot.is_in_crash_loop => {
             let time = GoDuration::from(CRASH_FREE);
             let message = format!("{all}, but a workload was seen in {CRASH_LOOP}, so it must stay ready for {time}");
             return (Reason::Stabilizing, message);

@@ -130,7 +130,7 @@ impl Evaluation {
             destinations: resolution.destinations.clone(),
             kinds_missing: passed.map(|it| it.id.clone()).collect(),
             is_synced: self.is_synced,
-            is_between_crashes: self.machine.crash_free_at(&measure.summary, now.steady) > Some(now.steady),
+            is_in_crash_loop: self.machine.crash_free_at(&measure.summary, now.steady) > Some(now.steady),
             read_error: measure.read_error,
             gates: resolution.gates.clone(),
             notices: resolution.notices.iter().filter(|notice| is_due(notice)).cloned().collect(),

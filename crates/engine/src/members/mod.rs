@@ -87,7 +87,7 @@ impl Members {
         slot
     }
 
-    /// Its failures count from now, unless they did at the last walk too.
+    /// No parent of the selection is still applying. Every walk says so again for as long as that holds.
     pub fn count_failures(&mut self, slot: Slot) {
         if let Some(state) = self.selection_mut(slot) {
             state.is_counted = true;

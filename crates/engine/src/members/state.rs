@@ -49,7 +49,7 @@ pub(crate) struct SelectionState {
     pub(super) read_at: Instant,
     /// The resolver has asked for it since `Members::drop_unselected`.
     pub(super) is_selected: bool,
-    /// The same, for a place in which its failures count.
+    /// The resolver has called `Members::count_failures` for it since then.
     pub(super) is_counted: bool,
 }
 

@@ -25,7 +25,7 @@ use super::resolution::Position;
 use super::walk::{GroupKind, Handle, Parent, Tree, Walk};
 use crate::discovery::group_of;
 use crate::object::{ObjectId, ObjectState};
-use crate::plan::{Expectation, KindRef, Namespaces};
+use crate::plan::{Expectation, KindRef, Namespaces, Pattern};
 use crate::provider::ClusterName;
 use crate::source::{Check, Key, ObjectSelector, Related, split_key};
 
@@ -50,8 +50,8 @@ pub(super) struct Findings {
     not_read: HashMap<(Tree, GroupKind, Key), ObjectState>,
     /// The names of the pipeline reports in each namespace.
     reports: HashMap<(Tree, Place), HashSet<String>>,
-    /// Under `None` for the targets that exclude nothing.
-    kinds_beneath: HashMap<(Option<usize>, Place), owners::KindsBeneath>,
+    /// By what the target excludes, and the place.
+    kinds_beneath: HashMap<(Vec<Pattern>, Place), owners::KindsBeneath>,
     served_services: HashSet<(Handle, Key, Vec<ServicePort>, Tree)>,
     local_destinations: HashSet<(ObjectId, Destination)>,
     /// By Helm release, the unfinished hooks of the upgrade that it has rolled back.
@@ -175,7 +175,7 @@ impl Walk<'_> {
             if self.plan.targets.get(position.target).is_some_and(|target| target.expectation.min_ready().is_some()) {
                 // Under minReady an object that is not ready does not count, whatever is beneath it.
                 if !is_ready {
-                    self.partial_targets.insert(position.target);
+                    self.targets_cut_short.insert(position.target);
                     return;
                 }
                 self.deep.next_root += 1;

@@ -36,7 +36,9 @@ pub(super) struct Latest {
 struct Driver {
     handle: Result<Handle, Obstacle>,
     is_synced: bool,
-    /// It may not be read. Any other failure can pass, and is waited out.
+    /// Its first read has ended, well or badly.
+    is_answered: bool,
+    /// It may not be read. Any other failure is waited out.
     is_refused: bool,
     has_records: bool,
 }
@@ -52,9 +54,8 @@ impl Walk<'_> {
         let mut latest = BTreeMap::new();
         let secrets = self.read_driver(query, Resource::of::<Secret>(true), namespace, &mut latest);
         // Secrets are Helm's default. ConfigMaps are looked at only if a release may be there.
-        let is_answered = secrets.is_synced || secrets.is_refused;
         let is_installed = latest.values().any(|latest| !latest.is_uninstalled);
-        let needs_config_maps = is_answered && !(is_installed && query.name().is_some());
+        let needs_config_maps = secrets.is_answered && !(is_installed && query.name().is_some());
         let config_maps =
             needs_config_maps.then(|| self.read_driver(query, Resource::of::<ConfigMap>(true), namespace, &mut latest));
 
@@ -115,7 +116,8 @@ impl Walk<'_> {
     ) -> Driver {
         if let Err(obstacle) = self.authorize(Read { resource: &driver, namespace, name: None, is_for_helm: true }) {
             let is_refused = matches!(obstacle.reason, UnresolvedReason::Refused);
-            return Driver { handle: Err(obstacle), is_synced: false, is_refused, has_records: false };
+            let is_answered = !obstacle.is_unanswered();
+            return Driver { handle: Err(obstacle), is_synced: false, is_answered, is_refused, has_records: false };
         }
         let labels = [Some(("owner", "helm")), query.name().map(|name| ("name", name))].into_iter().flatten();
         let labels: Selector = labels.map(|(label, value)| Expression::Equal(label.into(), value.into())).collect();
@@ -155,7 +157,8 @@ impl Walk<'_> {
         latest.append(&mut own);
         let state = self.state(handle);
         let (is_synced, is_refused) = state.map_or((false, false), |state| (state.is_synced(), state.is_refused));
-        Driver { handle: Ok(handle), is_synced, is_refused, has_records }
+        let is_answered = state.is_some_and(|state| state.is_known || state.error.is_some());
+        Driver { handle: Ok(handle), is_synced, is_answered, is_refused, has_records }
     }
 
     /// `None` if the selection does not pick it.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use readygate_api::Reason;
 use readygate_health::Verdict;
+use tokio::time::Instant;
 
 use super::lookups::Refresh;
 use super::obstacle::{Obstacle, UnresolvedReason};
@@ -23,14 +24,14 @@ impl Walk<'_> {
         // An inventory keeps the version that a member was applied at.
         let at_any_version = when_missing == WhenKindMissing::Pass || query.depth > 0;
         let lookup = Lookup::Kind { kind: query.kind.clone(), at_any_version };
-        let is_deletion = self.plan.gate.is_none() && self.is_teardown(&query.position);
+        let waits_for_deletion = self.plan.gate.is_none() && self.is_teardown(&query.position);
         let unavailable = match self.memory.lookups.ask(lookup.clone(), Refresh::Never)? {
             Discovered::Served(resources) => {
                 if resources.iter().any(|resource| self.kinds_in_doubt.contains(resource)) {
                     self.memory.lookups.refresh_once(lookup);
                 }
                 resources.iter().try_for_each(|resource| self.check_letter_case(query, resource))?;
-                if is_deletion {
+                if waits_for_deletion {
                     self.memory.served_kinds.insert((self.cluster(), query.kind.clone()), resources.clone());
                 }
                 return Ok(resources);
@@ -38,24 +39,15 @@ impl Walk<'_> {
             Discovered::NotServed { unavailable } => unavailable,
         };
         let since = self.memory.lookups.refresh(lookup.clone(), Refresh::Soon);
-        // A CRD often goes before what was beneath its objects, which is still to be waited for.
-        if is_deletion
-            && unavailable.is_empty()
-            && let Some(resources) = self.memory.served_kinds.get(&(self.cluster(), query.kind.clone())).cloned()
+        if waits_for_deletion
+            && let Some(earlier) = self.memory.served_kinds.get(&(self.cluster(), query.kind.clone())).cloned()
         {
-            let cluster = self.cluster();
-            self.removed_kinds.extend(resources.iter().map(|resource| (cluster.clone(), resource.clone())));
-            if cluster.is_none() && !self.out.missing_kinds.contains(&lookup) {
-                self.out.missing_kinds.push(lookup);
-            }
-            return Ok(resources);
+            return earlier.into_iter().map(|resource| self.at_any_version_or_removed(resource)).collect();
         }
         let names_group = !matches!(query.kind, KindRef::Type(name) if name.qualifier.is_none());
         // An API that is down proves no absence.
         if !unavailable.is_empty() && (names_group || when_missing != WhenKindMissing::Wait) {
-            let message = format!("{} does not answer; check its APIService", unavailable.join(", "));
-            let judgement = placeholder(Verdict::Unknown, Reason::ApiUnavailable, &message);
-            return Err(Obstacle::failed(since, ReadError { severity: Severity::Unavailable, judgement }));
+            return Err(api_down(since, &unavailable));
         }
         if let Some(meant) = self.misspelt_kind(query, when_missing)? {
             return Err(kind_misspelt(query, &meant));
@@ -67,6 +59,24 @@ impl Walk<'_> {
             self.out.misuse.get_or_insert(Misuse::KindNotServed(query.kind.shown().1.to_owned()));
         }
         Err(kind_missing(query, when_missing, &unavailable))
+    }
+
+    /// For a resource that was served earlier in a wait for deletion. A CRD often goes before what was beneath its
+    /// objects, so a removed kind stays in the walk, with no objects.
+    fn at_any_version_or_removed(&mut self, resource: Arc<Resource>) -> Result<Arc<Resource>, Obstacle> {
+        let kind = KindRef::exact(&resource.api.api_version, &resource.api.kind);
+        let lookup = Lookup::Kind { kind, at_any_version: true };
+        match self.memory.lookups.ask(lookup.clone(), Refresh::Soon)? {
+            Discovered::Served(served) => return Ok(served.into_iter().next().unwrap_or(resource)),
+            Discovered::NotServed { unavailable } if unavailable.is_empty() => {}
+            Discovered::NotServed { unavailable } => {
+                return Err(api_down(self.memory.lookups.refresh(lookup, Refresh::Soon), &unavailable));
+            }
+        }
+        if self.removed_kinds.insert((self.cluster(), resource.clone())) && self.cluster().is_none() {
+            self.out.missing_kinds.push(lookup);
+        }
+        Ok(resource)
     }
 
     /// The served kind that a query for a missing one most likely means.
@@ -94,6 +104,12 @@ impl Walk<'_> {
         };
         Ok(closest.filter(|it| it.likeness <= Likeness::Typo).map(|it| it.resource))
     }
+}
+
+fn api_down(since: Instant, unavailable: &[String]) -> Obstacle {
+    let message = format!("{} does not answer; check its APIService", unavailable.join(", "));
+    let judgement = placeholder(Verdict::Unknown, Reason::ApiUnavailable, &message);
+    Obstacle::failed(since, ReadError { severity: Severity::Unavailable, judgement })
 }
 
 fn kind_misspelt(query: &Query<'_>, meant: &Resource) -> Obstacle {

@@ -73,8 +73,8 @@ impl Walk<'_> {
             Ok(resources) => resources,
             Err(obstacle) => {
                 // The kind may be cluster-scoped, and the namespace only the default that a target is given.
-                let is_default = query.depth == 0 && query.namespace() == Some(&self.plan.namespace);
-                let namespace = query.namespace().filter(|_| !is_default && !obstacle.is_unanswered());
+                let may_be_defaulted = query.depth == 0 && query.namespace() == Some(&self.plan.namespace);
+                let namespace = query.namespace().filter(|_| !may_be_defaulted && !obstacle.is_unanswered());
                 if self.is_left_out(query, api_version, kind, namespace) {
                     return Vec::new();
                 }
@@ -84,10 +84,10 @@ impl Walk<'_> {
             }
         };
         let mut handles = Vec::new();
-        let is_pooled = query.depth == 0 && self.plan.targets[query.position.target].kinds.len() > 1;
+        let has_several_types = query.depth == 0 && self.plan.targets[query.position.target].kinds.len() > 1;
         for resource in &resources {
             let kind = GroupKind::of(None, &resource.api.group, &resource.api.kind);
-            if is_pooled && !self.pooled_kinds.insert((query.position.target, kind)) {
+            if has_several_types && !self.resolved_kinds.insert((query.position.target, kind)) {
                 continue;
             }
             for namespace in self.namespaces(query, resource) {

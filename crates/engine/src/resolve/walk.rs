@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::obstacle::Obstacle;
 use super::resolution::{Placement, Position, Resolution, ResolvedSource, Unresolved};
-use super::{Inputs, Memory, deep};
+use super::{Inputs, MAX_FINISHED_MEMBERS, Memory, deep};
 use crate::budget::SOURCE_BYTES;
 use crate::members::{Members, Record, SelectionState};
 use crate::object::{Kind, ObjectId};
@@ -61,12 +61,12 @@ pub(super) struct Walk<'a> {
     pub reached: HashMap<(Tree, GroupKind, Key), Option<Handle>>,
     /// The selectors of inventories that have been placed.
     pub member_selectors: HashSet<(Tree, Handle)>,
-    /// By target, since two of its types can name one kind.
-    pub pooled_kinds: HashSet<(usize, GroupKind)>,
+    /// The kinds resolved so far for each target that has several types, two of which can name one kind.
+    pub resolved_kinds: HashSet<(usize, GroupKind)>,
     /// The kinds that a wait for deletion has seen served, and that no longer are.
     pub removed_kinds: HashSet<(ClusterName, Arc<Resource>)>,
-    /// The targets with a parent whose members are passed over for now.
-    pub partial_targets: HashSet<usize>,
+    /// The `minReady` targets with an unready object, whose members are not followed while that lasts.
+    pub targets_cut_short: HashSet<usize>,
     pub deep: deep::Findings,
     /// Member Jobs whose Events show that they completed.
     pub recalled_jobs: Vec<((usize, Key), JobMemory)>,
@@ -119,9 +119,9 @@ impl<'a> Walk<'a> {
             parents: VecDeque::new(),
             reached: HashMap::new(),
             member_selectors: HashSet::new(),
-            pooled_kinds: HashSet::new(),
+            resolved_kinds: HashSet::new(),
             removed_kinds: HashSet::new(),
-            partial_targets: HashSet::new(),
+            targets_cut_short: HashSet::new(),
             deep: deep::Findings::default(),
             recalled_jobs: Vec::new(),
             namespaces_reviewed: HashMap::new(),
@@ -169,7 +169,9 @@ impl<'a> Walk<'a> {
         // While some part is unresolved or unread, a Job that has no selection may only be out of reach.
         let is_read = |resolved: &ResolvedSource| resolved.members.selections().iter().all(|it| it.is_known);
         if !self.memory.jobs.is_empty() && self.out.unresolved.is_empty() && self.out.sources.iter().all(is_read) {
-            self.memory.jobs.retain(|(target, _), job| job.is_selected() || self.partial_targets.contains(target));
+            let has_room = self.memory.jobs.len() <= MAX_FINISHED_MEMBERS;
+            let may_return = |target: &usize| has_room && self.targets_cut_short.contains(target);
+            self.memory.jobs.retain(|(target, _), job| job.is_selected() || may_return(target));
         }
         self.memory.changes.has_new_input |= !self.recalled_jobs.is_empty();
         self.memory.jobs.extend(self.recalled_jobs.drain(..));

@@ -66,13 +66,26 @@ async fn a_failure_counts_only_once_its_parent_has_applied() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_member_that_had_failed_gets_all_of_fail_after_once_its_parent_has_applied() {
+async fn a_member_that_had_failed_gets_time_to_recover_once_its_parent_has_applied() {
     let mut scene = deep(json!({"name": "root"}));
     scene.set_app("root", Verdict::Progressing, &["Widget/web"]);
     scene.set("Widget", "web", Verdict::Failed);
     scene.run(60).await;
     scene.set_app("root", Verdict::Ready, &["Widget/web"]);
     assert_eq!((scene.run(9).await, scene.run(2).await), (Waiting, Failed));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_parent_that_keeps_applying_again_does_not_keep_a_failure_from_counting() {
+    let root = target("App", json!({"name": "root", "deep": true}));
+    let mut scene = Scene::new(json!({"failAfter": "2m", "targets": [root]}));
+    scene.set("Widget", "web", Verdict::Failed);
+    for expected in [Waiting, Waiting, Failed] {
+        scene.set_app("root", Verdict::Progressing, &["Widget/web"]);
+        scene.run(5).await;
+        scene.set_app("root", Verdict::Ready, &["Widget/web"]);
+        assert_eq!(scene.run(45).await, expected);
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -73,15 +73,16 @@ impl Walk<'_> {
         let others = members().filter(|member| self.has_no_readiness(member));
         let candidates: Vec<_> = hooks.chain(likely).chain(others).collect();
 
-        let (mut answer, mut samples, mut refused_kinds) = (Some(false), 0, HashSet::new());
+        let (mut answer, mut samples, mut refused) = (Some(false), 0, HashSet::new());
         for member in candidates {
-            if samples == MAX_SAMPLES || refused_kinds.contains(&member.kind) {
+            let read = (&member.api_version, &member.kind, &member.namespace);
+            if samples == MAX_SAMPLES || refused.contains(&read) {
                 continue;
             }
             let found = self.look_for(family, member, question);
             // A member that is not read says nothing.
             match found {
-                Err(Unread::Refused(_)) => drop(refused_kinds.insert(&member.kind)),
+                Err(Unread::Refused(_)) => drop(refused.insert(read)),
                 Err(Unread::LeftOut) => {}
                 _ => samples += 1,
             }
@@ -89,8 +90,8 @@ impl Walk<'_> {
                 Ok(Some(true)) => return Some(true),
                 Ok(None) | Err(Unread::Pending) => answer = None,
                 // With no name for the destination, nothing else suggests that it is another cluster.
-                Err(refused @ Unread::Refused(_)) if destination.names.is_empty() => {
-                    self.note_refusal(&refused);
+                Err(refusal @ Unread::Refused(_)) if destination.names.is_empty() => {
+                    self.note_refusal(&refusal);
                     answer = None;
                 }
                 Err(Unread::LeftOut) if destination.names.is_empty() => answer = None,

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use kube_core::Expression;
 use readygate_health::{Judgement, Question, Role, Verdict, report};
+use tokio::time::Instant;
 
 use super::EXISTS;
 use super::optional::Unread;
@@ -13,6 +14,7 @@ use crate::discovery::group_of;
 use crate::object::ObjectId;
 use crate::placeholder;
 use crate::plan::Effect;
+use crate::resolve::obstacle::Obstacle;
 use crate::resolve::query::{Choice, Query};
 use crate::resolve::walk::{GroupKind, Walk};
 use crate::source::{Check, ObjectSelector, Supply, key_of, split_key};
@@ -79,6 +81,11 @@ impl Walk<'_> {
         if self.is_left_out(query, api_version, kind, query.namespace()) || !is_parent_ready || self.plan.gate.is_some()
         {
             return;
+        }
+        // The other cluster's rules may yet give this kind readiness.
+        if self.memory.other_rules.get(&self.cluster()).is_some_and(|rules| rules.borrow().is_none()) {
+            let obstacle = Obstacle::unanswered(Instant::now());
+            return self.add_unresolved_query(query, (api_version, kind), query.namespace(), obstacle);
         }
         // An inventory gives its default namespace to cluster-scoped members too.
         let namespace = match self.discover(query) {

@@ -28,17 +28,18 @@ pub(super) type KindsBeneath = HashMap<Arc<str>, BTreeSet<(String, String)>>;
 impl Walk<'_> {
     /// `workloads` asks for those that the parent with this UID controls directly.
     pub(super) fn follow_owners(&mut self, workloads: &Query<'_>, uid: &str) {
-        // What a target with an `exclude` finds is of no use to another.
-        let target = workloads.position.target;
-        let has_exclude = self.plan.targets.get(target).is_some_and(|target| target.exclude.is_some());
-        let place = (has_exclude.then_some(target), (self.cluster(), workloads.namespace().map(Arc::from)));
+        // A target that excludes a whole kind or namespace finds less than another would.
+        let exclusions = self.exclusions_beneath(workloads.position.target).filter(|(index, _)| index.is_none());
+        let excluded =
+            exclusions.map(|(_, pattern)| pattern).filter(|pattern| pattern.name.is_none()).cloned().collect();
+        let place = (excluded, (self.cluster(), workloads.namespace().map(Arc::from)));
         if !self.deep.kinds_beneath.contains_key(&place) {
             let found = self.find_kinds_beneath(workloads);
             self.deep.kinds_beneath.insert(place.clone(), found);
         }
         let mut kinds =
             self.deep.kinds_beneath.get(&place).and_then(|found| found.get(uid)).cloned().unwrap_or_default();
-        // The chain loses its upper links first.
+        // A teardown deletes from the top, and then no live object leads from the parent to its workloads.
         if self.is_teardown(&workloads.position) {
             let seen = self.memory.deep.kinds_seen.entry(uid.into()).or_default();
             seen.extend(kinds);
@@ -49,7 +50,11 @@ impl Walk<'_> {
             let kind = KindRef::exact(&format!("{group}/"), &kind);
             let expectation = if self.is_teardown(&workloads.position) { workloads.expectation } else { &*EXISTS };
             let position = Position { is_optional: true, ..workloads.position.clone() };
-            self.resolve(&Query { kind: &kind, expectation, position, ..workloads.clone() });
+            let query = Query { kind: &kind, expectation, position, ..workloads.clone() };
+            match self.readable(&query) {
+                Ok(_) => drop(self.resolve(&query)),
+                Err(unread) => self.note_refusal(&unread),
+            }
         }
     }
 
