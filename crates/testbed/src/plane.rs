@@ -8,7 +8,8 @@ use std::fs;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
 use http::Method;
@@ -248,7 +249,9 @@ fn new_revision(etcd: SocketAddr) -> Result<u64> {
 
 /// Below the range that the kernel hands out, so that no connection takes the port while its server restarts.
 fn free_address() -> Result<SocketAddr> {
-    let mut ports = std::iter::repeat_with(|| fastrand::u16(10_000..30_000)).take(100);
+    // A port stays free until its server has started, so they are taken in turn, and none is handed out twice.
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(10_000..25_000).into());
+    let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed)).take(100);
     let listener = ports.find_map(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok());
     Ok(listener.context("find a free port on 127.0.0.1")?.local_addr()?)
 }
