@@ -66,9 +66,8 @@ mod tests {
     use std::sync::mpsc;
 
     use futures::poll;
-    use tokio::sync::oneshot;
-
     use parking_lot::Mutex;
+    use tokio::sync::oneshot;
 
     use super::*;
 

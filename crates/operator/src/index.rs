@@ -254,7 +254,7 @@ impl GateIndex {
         self.inner.lock().gates.get(key).map(|entry| entry.summary.clone())
     }
 
-    pub fn why_closed(&self, key: &NamespacedName) -> Option<String> {
+    pub fn why_closed(&self, key: &NamespacedName) -> Option<Arc<str>> {
         self.inner.lock().gates.get(key)?.digest.why_closed.clone()
     }
 

@@ -20,6 +20,7 @@ use crate::resolve::{Placement, Position, Resolution, ResolvedSource, Unresolved
 use crate::snapshot::{Misuse, TargetCounts};
 use crate::source::{Key, ObjectSelector, Slot, key_of};
 
+/// How long a failed member gets to recover once its parent has finished applying.
 const APPLIED_GRACE: Duration = Duration::from_secs(10);
 
 static GONE: LazyLock<Arc<Judgement>> =

@@ -86,8 +86,8 @@ impl Walk<'_> {
         let mut handles = Vec::new();
         let has_several_types = query.depth == 0 && self.plan.targets[query.position.target].kinds.len() > 1;
         for resource in &resources {
-            let kind = GroupKind::of(None, &resource.api.group, &resource.api.kind);
-            if has_several_types && !self.resolved_kinds.insert((query.position.target, kind)) {
+            let kind = || GroupKind::of(None, &resource.api.group, &resource.api.kind);
+            if has_several_types && !self.resolved_kinds.insert((query.position.target, kind())) {
                 continue;
             }
             for namespace in self.namespaces(query, resource) {

@@ -4,6 +4,8 @@
 //! A field that only the live object has may be a default, another writer's, or one that the manifest has dropped. What
 //! tells them apart is the last apply: the annotation of a client-side one, or the managed fields of a server-side one.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use super::ownership::{Owned, is_scaled_by_another};
@@ -14,11 +16,11 @@ use crate::subject::Subject;
 
 /// Names the first path at which the object's spec is not `wanted`.
 pub(super) fn difference(subject: &Subject, wanted: &Value) -> Option<String> {
-    let mut wanted = wanted.clone();
+    let mut wanted = Cow::Borrowed(wanted);
     if is_scaled_by_another(subject, &wanted) {
-        wanted.as_object_mut().and_then(|spec| spec.remove("replicas"));
+        wanted.to_mut().as_object_mut().and_then(|spec| spec.remove("replicas"));
     }
-    let (wanted, last_applied) = (&wanted, last_applied(subject));
+    let (wanted, last_applied) = (&*wanted, last_applied(subject));
     let last = LastApply {
         value: &last_applied["spec"],
         client_side: Owned::by_client_side_apply(subject),

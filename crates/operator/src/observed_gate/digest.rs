@@ -1,5 +1,6 @@
 //! What is taken from a gate's whole status when it arrives, since its blockers are not kept.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use readygate_api::{Blocker, GoDuration, ReadinessGate, ReadinessGateStatus, hazards, pod_gate};
@@ -18,7 +19,7 @@ pub struct Digest {
     /// How long the wait before its last opening took.
     pub time_to_ready: Option<Duration>,
     /// For the Events of the Pods that it holds.
-    pub why_closed: Option<String>,
+    pub why_closed: Option<Arc<str>>,
     pub hazards: Vec<EventData>,
 }
 
@@ -31,7 +32,9 @@ impl Digest {
             blockers: current.map_or(0, |status| status.blockers.len() + status.blockers_omitted as usize),
             blocked_by: current.and_then(blocked_by),
             time_to_ready: stored.and_then(|status| status.last_ready.as_ref()?.duration).map(GoDuration::get),
-            why_closed: current.and_then(|status| pod_gate::why_closed(&name.namespace, &name.name, status)),
+            why_closed: current
+                .and_then(|status| pod_gate::why_closed(&name.namespace, &name.name, status))
+                .map(Arc::from),
             hazards: warnings.chain(current.and_then(|status| deadlock(&name, status))).collect(),
         }
     }

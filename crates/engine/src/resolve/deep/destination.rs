@@ -75,8 +75,11 @@ impl Walk<'_> {
 
         let (mut answer, mut samples, mut refused) = (Some(false), 0, HashSet::new());
         for member in candidates {
+            if samples == MAX_SAMPLES {
+                break;
+            }
             let read = (&member.api_version, &member.kind, &member.namespace);
-            if samples == MAX_SAMPLES || refused.contains(&read) {
+            if refused.contains(&read) {
                 continue;
             }
             let found = self.look_for(family, member, question);

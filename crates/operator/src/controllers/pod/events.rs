@@ -43,7 +43,7 @@ impl Announcements {
             Readiness::NotFound => pod_gate::NOT_FOUND.to_owned(),
             Readiness::OtherRevision => pod_gate::other_revision(pod.gates.revision.as_deref()?),
             Readiness::Waiting | Readiness::Blind | Readiness::Failed => {
-                operator.index.why_closed(&pod.gate_name(gate))?
+                operator.index.why_closed(&pod.gate_name(gate))?.to_string()
             }
         };
         let delay = self.delay(gate, &why, Instant::now());
